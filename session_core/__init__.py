@@ -1,0 +1,1 @@
+"""Everything the pack does, with no knowledge of ComfyUI or of the node classes."""

@@ -1,0 +1,33 @@
+"""The errors that users see. Every message names the cause and what to do."""
+
+
+class SessionMemoryError(Exception):
+    """`code` lets an HTTP client tell the kinds apart without reading the message."""
+
+    code = "error"
+
+
+class InvalidInput(SessionMemoryError, ValueError):
+    code = "invalid"
+
+
+class NotFound(SessionMemoryError):
+    code = "not_found"
+
+
+class Conflict(SessionMemoryError):
+    """The request was made for data that has since been replaced."""
+
+    code = "conflict"
+
+
+class Unreadable(SessionMemoryError):
+    """A stored file makes no sense. It is left exactly as it is."""
+
+    code = "unreadable"
+
+
+class StorageFailure(SessionMemoryError):
+    """The disk refused. Trying again may work."""
+
+    code = "storage"

@@ -1,0 +1,148 @@
+"""A session as immutable values. A change makes a new Session that shares every untouched Run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
+
+from .errors import Conflict, NotFound
+
+LIKED = 4
+DISLIKED = 2
+
+
+@dataclass(frozen=True)
+class Feedback:
+    rating: int = 0
+    notes: str = ""
+    best_image: int | None = None
+    rated_at: float = 0
+    unknown: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def given(self) -> bool:
+        return bool(self.rating or self.notes.strip())
+
+
+NO_FEEDBACK = Feedback()
+
+
+class Prompt(NamedTuple):
+    run: int
+    number: int
+    text: str
+    feedback: Feedback
+
+
+@dataclass(frozen=True)
+class Run:
+    number: int
+    id: str
+    """Unlike the number, never used again after a reset."""
+    reply: str = ""
+    summary: str = ""
+    texts: tuple[str, ...] = ()
+    feedback: Mapping[int, Feedback] = field(default_factory=dict)
+    created: str = ""
+    seeds: tuple[str, ...] = ()
+    model: str = ""
+    dropped: bool = False
+    """The Writer's window has passed: only the prompts with feedback are left."""
+    unknown: Mapping[str, Any] = field(default_factory=dict)
+    unknown_feedback: Mapping[str, Any] = field(default_factory=dict)
+    memo: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @property
+    def prompts(self) -> list[Prompt]:
+        return _prompts(self)
+
+    def widened(self, count: int) -> Run:
+        """Make room for `count` prompts. Those without a text of their own stand for the whole reply."""
+        missing = count - len(self.texts)
+        return replace(self, texts=self.texts + (self.reply,) * missing) if missing > 0 else self
+
+
+@dataclass(frozen=True)
+class Session:
+    run_count: int = 0
+    """The highest run number given out since the last reset."""
+    runs: Mapping[int, Run] = field(default_factory=dict)
+    """By number, oldest first."""
+    rules: tuple[str, ...] = ()
+    dismissed: tuple[str, ...] = ()
+    unknown: Mapping[str, Any] = field(default_factory=dict)
+    unknown_feedback: Mapping[str, Any] = field(default_factory=dict)
+    version: str = field(default="", compare=False)
+    """Differs for every state of the file; empty when there is no file."""
+    memo: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @property
+    def latest(self) -> Run | None:
+        return self.runs[max(self.runs)] if self.runs else None
+
+    def run(self, number: int, run_id: str | None = None) -> Run:
+        run = self.runs.get(number)
+        if run_id is not None and (run is None or run.id != run_id):
+            raise Conflict(f"That run {number} has been reset or deleted. Restore it from the trash to change it.")
+        if run is None:
+            raise NotFound(f"The session has no run {number}. Choose one from its history.")
+        return run
+
+    def holds(self, run: Run) -> bool:
+        return run.number in self.runs and self.runs[run.number].id == run.id
+
+    def with_run(self, run: Run) -> Session:
+        runs = {**self.runs, run.number: run}
+        if run.number not in self.runs and run.number <= self.run_count:
+            runs = dict(sorted(runs.items()))
+        return replace(self, runs=runs, run_count=max(self.run_count, run.number))
+
+    def without_run(self, number: int) -> Session:
+        return replace(self, runs={n: run for n, run in self.runs.items() if n != number})
+
+    def newest_first(self) -> Iterator[Prompt]:
+        for run in reversed(list(self.runs.values())):
+            yield from reversed(run.prompts)
+
+
+Owner = TypeVar("Owner", Run, Session)
+Result = TypeVar("Result")
+
+
+def memoized(derive: Callable[[Owner], Result]) -> Callable[[Owner], Result]:
+    """Compute once for each Run or Session, so that a change to one run costs one run's work."""
+
+    @wraps(derive)
+    def cached(owner: Owner) -> Result:
+        if derive not in owner.memo:
+            owner.memo[derive] = derive(owner)
+        return owner.memo[derive]
+
+    return cached
+
+
+@memoized
+def _prompts(run: Run) -> list[Prompt]:
+    prompts = [Prompt(run.number, n, text, run.feedback.get(n, NO_FEEDBACK)) for n, text in enumerate(run.texts, 1)]
+    return [prompt for prompt in prompts if not run.dropped or prompt.number in run.feedback]
+
+
+@memoized
+def judged(session: Session) -> list[Prompt]:
+    """The prompts that have stars or a note, the most recently rated first."""
+    prompts = [prompt for run in session.runs.values() for prompt in _judged_in(run)]
+    prompts.sort(key=lambda prompt: prompt.feedback.rated_at)
+    return prompts[::-1]
+
+
+@memoized
+def _judged_in(run: Run) -> list[Prompt]:
+    return [prompt for prompt in run.prompts if prompt.feedback.given]
+
+
+def best_first(session: Session, min_rating: int) -> list[Prompt]:
+    """The prompts with at least `min_rating` stars: most stars first, then most recently rated."""
+    prompts = [prompt for prompt in judged(session) if prompt.feedback.rating >= min_rating and prompt.text]
+    return sorted(prompts, key=lambda prompt: -prompt.feedback.rating)

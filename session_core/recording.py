@@ -1,0 +1,67 @@
+"""Storing a run, and the Writer's window."""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timezone
+
+from . import images, limits, replies, storage, trash
+from .errors import InvalidInput
+from .model import Run, Session
+from .store import Store
+
+
+def draft(prompts: Sequence[str], summaries: Sequence[str], count: int = 0, already_split: bool = False) -> Run:
+    """The run, as yet unnumbered, that the Writer's inputs make. The items of a list are one prompt each."""
+    texts = [replies.answer(text, "prompt") for text in prompts]
+    summary = "\n".join(dict.fromkeys(filter(None, (replies.answer(text, "summary") for text in summaries))))
+    if not any(texts) and not summary:
+        raise InvalidInput("Both prompt and summary are empty, so there is nothing to store. Connect the LLM's reply.")
+    if not any(texts):
+        reply, texts = "", []
+    elif len(texts) > 1 or already_split:
+        reply = replies.joined(texts)
+    else:
+        reply, texts = texts[0], replies.split(texts[0], count)
+    limits.number(len(texts), "The number of prompts", 0, limits.PROMPTS_PER_RUN)
+    for name, text in (("prompt", reply), ("summary", summary)):
+        limits.text(text, name, limits.RUN_CHARACTERS)
+    created = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    return Run(0, secrets.token_hex(8), reply, summary, tuple(texts), created=created)
+
+
+def record(store: Store, session_id: str, new: Run, max_runs: int, awaited: Sequence[Run] = ()) -> Run:
+    """Store `new`, unless it repeats the latest run or an `awaited` one: then it is another pass of that run."""
+    limits.number(max_runs, "max_runs", 0, limits.RUN_NUMBER)
+    with store.locked():
+        before = after = store.load(session_id)
+        recent = [run for run in (*awaited, before.runs.get(before.run_count)) if run and before.holds(run)]
+        run = next((run for run in recent if (run.reply, run.summary) == (new.reply, new.summary)), None)
+        if run is None:
+            run = replace(new, number=before.run_count + 1)
+            after = before.with_run(run)
+            if before.version:
+                trash.discard_strays(store, session_id, run.number)
+            else:
+                trash.discard_session(store, session_id)
+        live = [number for number, old in after.runs.items() if not old.dropped] if max_runs else []
+        outdated = [number for number in live[:-max_runs] if number != run.number]
+        store.update(session_id, lambda _: _dropping(after, outdated) if outdated else after)
+        for number in outdated:
+            with suppress(OSError):
+                storage.remove(images.run_folder(store, session_id, number))
+    return run
+
+
+def _dropping(session: Session, numbers: Sequence[int]) -> Session:
+    runs = dict(session.runs)
+    for number in numbers:
+        run = runs[number]
+        kept = {n: replace(f, best_image=None) for n, f in run.feedback.items() if f.given or f.unknown}
+        if kept:
+            texts = tuple(text if n in kept else "" for n, text in enumerate(run.texts[: max(kept)], 1))
+            runs[number] = Run(number, run.id, "", "", texts, kept, dropped=True, unknown_feedback=run.unknown_feedback)
+        else:
+            del runs[number]
+    return replace(session, runs=runs)

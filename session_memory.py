@@ -1,0 +1,242 @@
+"""The session nodes. Saved workflows keep widgets and outputs by position: only ever append to them."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from . import comfy_host
+from .session_core import briefing, editor, favorites, limits, replies
+from .session_core.errors import InvalidInput
+
+CATEGORY = "Session Memory"
+ALWAYS = float("nan")
+"""A fingerprint that equals no other."""
+
+Socket = tuple[Any, dict[str, Any]]
+Sockets = dict[str, dict[str, Socket]]
+Value = TypeVar("Value")
+
+
+def integer(default: int, least: int, most: int, tooltip: str) -> Socket:
+    return "INT", {"default": default, "min": least, "max": most, "tooltip": tooltip}
+
+
+def switch(tooltip: str) -> Socket:
+    return "BOOLEAN", {"default": False, "tooltip": tooltip}
+
+
+def paragraph(tooltip: str) -> Socket:
+    return "STRING", {"default": "", "multiline": True, "tooltip": tooltip}
+
+
+def choice(options: Sequence[str], tooltip: str) -> Socket:
+    return list(options), {"default": options[0], "tooltip": tooltip}
+
+
+def _session_id() -> Socket:
+    return "STRING", {"default": "my_project", "tooltip": "The session's name. Nodes with the same name share it."}
+
+
+def _one(values: Sequence[Value], name: str) -> Value:
+    """With INPUT_IS_LIST even a widget's value comes as a list."""
+    if any(value != values[0] for value in values):
+        raise InvalidInput(f"{name} was given a list of different values. Connect a single one.")
+    return values[0]
+
+
+class Reader:
+    CATEGORY = CATEGORY
+    DESCRIPTION = "Turns a session's runs, ratings and notes into text for the LLM that writes your prompts."
+    SEARCH_ALIASES = ("llm memory", "system prompt", "taste", "recall", "feedback loop")
+    FUNCTION = "read"
+    RETURN_TYPES = ("STRING", "STRING", "INT", "STRING", "STRING")
+    RETURN_NAMES = ("session_memory", "session_feedback", "run_count", "session_id", "system_prompt")
+    OUTPUT_TOOLTIPS = (
+        "The summary of every run, whole.",
+        "REPLICATE and AVOID directives and notes, each quoting its prompt.",
+        "How many runs have been stored since the last reset.",
+        "The session's name, for the Writer.",
+        "base_prompt, rules, learned traits, notes, best prompts and what has been tried. Wire this into the LLM.",
+    )
+
+    @classmethod
+    def INPUT_TYPES(cls) -> Sockets:
+        budget = briefing.Options().token_budget
+        return {
+            "required": {
+                "session_id": _session_id(),
+                "reset_session": switch("Move the session to the trash and start again. Switches itself off."),
+                "max_runs": integer(
+                    0, 0, 100_000, "Show only the last N runs in session_memory and session_feedback. 0 shows all."
+                ),
+            },
+            "optional": {
+                "token_budget": integer(
+                    budget, 0, limits.TOKEN_BUDGET, "The most tokens that system_prompt adds to base_prompt."
+                ),
+                "direction": choice(
+                    briefing.DIRECTIONS,
+                    "explore keeps your traits on new subjects; refine stays near the best prompts.",
+                ),
+                "freeze": switch("Hold the outputs as they are, so that tuning the sampler calls no LLM."),
+                "base_prompt": paragraph("Your own instructions to the LLM. They open system_prompt."),
+            },
+        }
+
+    @classmethod
+    def IS_CHANGED(
+        cls, session_id: str | None = None, reset_session: bool | None = False, freeze: bool | None = False, **_: Any
+    ) -> str:
+        return comfy_host.studio.reader.fingerprint(session_id, reset_session, freeze)
+
+    def read(
+        self, session_id: str, reset_session: bool, max_runs: int, freeze: bool = False, **options: Any
+    ) -> tuple[str, str, int, str, str]:
+        return comfy_host.studio.reader.read(session_id, reset_session, max_runs, freeze, briefing.Options(**options))
+
+
+class Writer:
+    CATEGORY = CATEGORY
+    DESCRIPTION = "Stores the LLM's prompts, and a summary if you have one, as a run of the session."
+    SEARCH_ALIASES = ("save prompts", "prompt history", "prompt log", "remember")
+    FUNCTION = "write"
+    INPUT_IS_LIST = True
+    OUTPUT_NODE = True
+    RETURN_TYPES = ("STRING", "STRING")
+    RETURN_NAMES = ("run_summary", "session_id")
+    OUTPUT_TOOLTIPS = ("The summary, passed through.", "The session's name, for the Feedback Editor.")
+
+    @classmethod
+    def INPUT_TYPES(cls) -> Sockets:
+        return {
+            "required": {
+                "session_id": _session_id(),
+                "prompt": paragraph("The LLM's reply, or a list of prompts. This is what you rate."),
+                "summary": paragraph("What session_memory says of this run. Leave it empty to use the prompts."),
+                "max_runs": integer(
+                    0, 0, 100_000, "Delete all but the last N runs. Rated text, stars and notes stay. 0 keeps all."
+                ),
+            }
+        }
+
+    @classmethod
+    def IS_CHANGED(cls, **_: Any) -> float:
+        # Writing the same reply again changes nothing, and it tells the Editor which run this execution's images join.
+        return ALWAYS
+
+    def write(
+        self, session_id: list[str], prompt: list[str], summary: list[str], max_runs: list[int]
+    ) -> tuple[str, str]:
+        name = _one(session_id, "session_id")
+        comfy_host.studio.writer.write(name, prompt, summary, _one(max_runs, "max_runs"))
+        return "\n".join(dict.fromkeys(summary)), name
+
+
+class FeedbackEditor:
+    CATEGORY = CATEGORY
+    DESCRIPTION = "Shows each run's prompts and images for you to rate. It can pause the workflow until you have."
+    SEARCH_ALIASES = ("rate", "review", "stars", "gallery", "pause", "image picker", "image filter")
+    FUNCTION = "review"
+    INPUT_IS_LIST = True
+    OUTPUT_NODE = True
+    RETURN_TYPES = ("IMAGE",)
+    RETURN_NAMES = ("liked_images",)
+    OUTPUT_IS_LIST = (True,)
+    OUTPUT_TOOLTIPS = (
+        "After a pause, the full-size images of the prompts rated 4-5. With none, the branch is skipped.",
+    )
+
+    @classmethod
+    def INPUT_TYPES(cls) -> Sockets:
+        return {
+            "required": {
+                "session_id": _session_id(),
+                "mode": choice(editor.MODES, "blocking pauses the workflow until you press Save Feedback."),
+                "num_prompts": integer(0, 0, limits.PROMPTS_PER_RUN, "How many prompts made the images. 0: as found."),
+                "batch_count": integer(1, 1, 1000, "Set this to the batch count beside ComfyUI's Run button."),
+            },
+            "optional": {
+                "run_summary": ("STRING", {"forceInput": True, "tooltip": "From the Writer whose run this reviews."}),
+                "thumbnail_images": ("IMAGE", {"tooltip": "The run's images: one batch, or a batch for each prompt."}),
+                "image_order": choice(
+                    editor.IMAGE_ORDERS, "Which prompt each image of a batch is from: 1 2 1 2, or grouped 1 1 2 2."
+                ),
+                "timeout_seconds": integer(0, 0, 604_800, "End a pause after this long. 0 waits for ever."),
+            },
+        }
+
+    @classmethod
+    def IS_CHANGED(cls, **_: Any) -> float:
+        # Every pass must be counted, and every queue in blocking mode must pause.
+        return ALWAYS
+
+    async def review(
+        self,
+        session_id: list[str],
+        thumbnail_images: Sequence[Any] = (),
+        run_summary: Any = None,
+        **settings: list[Any],
+    ) -> tuple[list[Any]]:
+        studio = comfy_host.studio
+        chosen = editor.Settings(**{name: _one(values, name) for name, values in settings.items()})
+        batches = [batch for batch in thumbnail_images or () if batch is not None]
+        return (await studio.editor.review(_one(session_id, "session_id"), chosen, batches) or studio.host.nothing(),)
+
+
+class PromptList:
+    CATEGORY = CATEGORY
+    DESCRIPTION = "Splits an LLM's reply into a list of prompts for the sampler, without its reasoning and chat."
+    SEARCH_ALIASES = ("split prompts", "parse llm reply", "text to list", "strip thinking")
+    FUNCTION = "split"
+    RETURN_TYPES = ("STRING", "INT")
+    RETURN_NAMES = ("prompts", "count")
+    OUTPUT_IS_LIST = (True, False)
+    OUTPUT_TOOLTIPS = ("The prompts. Nodes downstream run once for each.", "How many there are.")
+
+    @classmethod
+    def INPUT_TYPES(cls) -> Sockets:
+        return {
+            "required": {
+                "text": paragraph("The LLM's reply."),
+                "count": integer(
+                    0,
+                    0,
+                    limits.PROMPTS_PER_RUN,
+                    "How many prompts to expect; any other number is an error. 0: as found.",
+                ),
+            }
+        }
+
+    def split(self, text: str, count: int) -> tuple[list[str], int]:
+        prompts = replies.split(text, count)
+        return prompts, len(prompts)
+
+
+class Favorites:
+    CATEGORY = CATEGORY
+    DESCRIPTION = "The best-rated prompts of a session and their images, for reference-image nodes or a vision LLM."
+    SEARCH_ALIASES = ("favourites", "best prompts", "top rated", "reference images")
+    FUNCTION = "pick"
+    RETURN_TYPES = ("STRING", "IMAGE")
+    RETURN_NAMES = ("prompts", "images")
+    OUTPUT_IS_LIST = (True, True)
+    OUTPUT_TOOLTIPS = (
+        "The best prompts. With none, nodes that need them are skipped.",
+        "An image for each prompt that has one, in the same order: the one marked best, or else the first.",
+    )
+
+    @classmethod
+    def INPUT_TYPES(cls) -> Sockets:
+        return {
+            "required": {
+                "session_id": _session_id(),
+                "min_rating": integer(4, 1, 5, "The fewest stars that a favorite has."),
+                "limit": integer(4, 1, favorites.MOST, "The most favorites to give."),
+            }
+        }
+
+    @classmethod
+    def IS_CHANGED(cls, session_id: str | None = None, min_rating: int | None = None, limit: int | None = None) -> str:
+        return comfy_host.studio.favorites.fingerprint(session_id, min_rating, limit)
+
+    def pick(self, session_id: str, min_rating: int, limit: int) -> tuple[list[Any], list[Any]]:
+        return comfy_host.studio.favorites.outputs(session_id, min_rating, limit)

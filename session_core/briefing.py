@@ -48,7 +48,7 @@ WORDING = {
     "best": Wording("Prompts the artist loved. Match their style, not their subjects:"),
     "notes": Wording("The artist's notes:"),
     "avoid": Wording("Never use:", ", "),
-    "replicate": Wording("The artist loves these. Put several of them, word for word, in every prompt:", ", "),
+    "replicate": Wording("Every prompt must include these exact words:", ", "),
     "rules": Wording("Always follow these rules:"),
 }
 """The sections, in the order they are read."""
@@ -96,7 +96,7 @@ class _Section:
 
     def text(self) -> str:
         separator = self.wording.separator
-        return self.wording.heading + separator.removeprefix(",") + separator.join(self.chosen)
+        return self.wording.heading + separator.lstrip(",;") + separator.join(self.chosen)
 
 
 def brief(session: Session, options: Options) -> Briefing:

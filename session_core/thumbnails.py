@@ -20,7 +20,7 @@ MOST_PIXELS = 1_000_000
 LONGEST_SIDE = 65_500
 """JPEG's own limit."""
 QUALITY = 85
-STRIP_VALUES = 128 * 1024
+STRIP_VALUES = 384 * 1024
 """Floats converted at a time: few enough to stay in the processor's cache."""
 WORKERS = min(4, os.cpu_count() or 1)
 
@@ -78,9 +78,10 @@ def _to_bytes(image: torch.Tensor) -> Pixels:
         if channels == 4:
             strip = np.nan_to_num(strip).clip(0, 1)
             strip = strip[..., :3] * strip[..., 3:] + (1 - strip[..., 3:])
-        scaled = strip * np.float32(255)
-        # fmax, unlike clip, turns NaN into 0.
-        pixels[top : top + rows] = np.minimum(np.fmax(scaled, 0, out=scaled), 255, out=scaled)
+        # NaN survives the clip, and the cast makes it 0.
+        with np.errstate(invalid="ignore", over="ignore"):
+            scaled = strip * np.float32(255)
+            pixels[top : top + rows] = scaled.clip(0, 255, out=scaled)
     return pixels
 
 

@@ -1,0 +1,77 @@
+/** Finding things in ComfyUI's graph, through reroutes and subgraphs. */
+
+/** @import { Graph, GraphNode, Link, Widget } from "../../types/graph.js" */
+
+/** The id that links give to a subgraph's own inputs. */
+const SUBGRAPH_INPUTS = "-10";
+const PASSES_SESSION_ON = ["SessionMemory_Reader", "SessionMemory_Writer"];
+
+/**
+ * Every node, with the id that the server knows it by ("6:5" inside a subgraph) and the subgraph nodes around it.
+ * @param {Graph} graph
+ * @param {GraphNode[]} [around]
+ * @returns {Generator<{node: GraphNode, id: string, around: GraphNode[]}>}
+ */
+export function* everyNode(graph, around = []) {
+  for (const node of graph.nodes) {
+    yield { node, id: [...around, node].map(({ id }) => id).join(":"), around };
+    if (node.subgraph) yield* everyNode(node.subgraph, [...around, node]);
+  }
+}
+
+/**
+ * The widget in which an input's value is typed: the node's own, or the one that its wire leads back to.
+ * @param {GraphNode} node
+ * @param {string} name
+ * @param {GraphNode[]} around
+ * @param {number} [depth] A half-made graph may hold a loop.
+ * @returns {Widget | undefined} Nothing if the value is computed.
+ */
+export function sourceWidget(node, name, around, depth = 0) {
+  const link = linkOf(node.graph, node.inputs.find((input) => input.name === name)?.link);
+  if (!link) return node.widgets?.find((widget) => widget.name === name);
+  return node.graph && alongLink(node.graph, link, around, depth);
+}
+
+/**
+ * @param {Graph | undefined} graph
+ * @param {number | null | undefined} id
+ */
+function linkOf(graph, id) {
+  return id == null ? undefined : graph?.links.get(id);
+}
+
+/**
+ * @param {Graph} graph
+ * @param {Link} link
+ * @param {GraphNode[]} around
+ * @param {number} depth
+ * @returns {Widget | undefined}
+ */
+function alongLink(graph, link, around, depth) {
+  if (depth > 50) return undefined;
+  if (String(link.origin_id) === SUBGRAPH_INPUTS) {
+    const [outer, name] = [around.at(-1), graph.inputs?.[link.origin_slot].name];
+    return outer && name ? sourceWidget(outer, name, around.slice(0, -1), depth + 1) : undefined;
+  }
+  const origin = graph.getNodeById(link.origin_id);
+  if (!origin) return undefined;
+  if (origin.subgraph) {
+    const inner = linkOf(origin.subgraph, origin.subgraph.outputs?.[link.origin_slot].linkIds[0]);
+    return inner && alongLink(origin.subgraph, inner, [...around, origin], depth + 1);
+  }
+  if (origin.type === "PrimitiveNode") return origin.widgets?.[0];
+  if (origin.type === "Reroute") return sourceWidget(origin, origin.inputs[0].name, around, depth + 1);
+  if (origin.type.startsWith("Primitive")) return sourceWidget(origin, "value", around, depth + 1);
+  const passesOn = PASSES_SESSION_ON.includes(origin.type) && origin.outputs[link.origin_slot].name === "session_id";
+  return passesOn ? sourceWidget(origin, "session_id", around, depth + 1) : undefined;
+}
+
+/**
+ * @param {Widget} widget
+ * @param {unknown} value
+ */
+export function setWidget(widget, value) {
+  widget.value = value;
+  widget.callback?.(value);
+}

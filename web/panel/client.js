@@ -1,0 +1,85 @@
+/** The HTTP API, wherever its root is. */
+
+export class ApiError extends Error {
+  /** @param {{error: string, code?: string, good_copy?: boolean}} body */
+  constructor(body) {
+    super(body.error);
+    this.code = body.code ?? "offline";
+    this.goodCopy = body.good_copy ?? false;
+  }
+}
+
+/** @param {unknown} error */
+export function asApiError(error) {
+  if (error instanceof ApiError) return error;
+  throw error;
+}
+
+/**
+ * Whether two ids name one session.
+ * @param {string} first
+ * @param {string} second
+ */
+export function sameSession(first, second) {
+  const key = (/** @type {string} */ id) => id.trim().normalize().toUpperCase().toLowerCase();
+  return key(first) === key(second);
+}
+
+export class Client {
+  /** @param {(path: string) => string} url Turns a path that starts with /session_memory/ into an address. */
+  constructor(url) {
+    this.url = url;
+  }
+
+  /**
+   * @param {string} route
+   * @param {Record<string, string | number | null | undefined>} [query]
+   */
+  address(route, query = {}) {
+    const pairs = Object.entries(query).filter(([, value]) => value != null);
+    const search = new URLSearchParams(pairs.map(([name, value]) => [name, String(value)])).toString();
+    return this.url(`/session_memory/${route}${search && "?"}${search}`);
+  }
+
+  /**
+   * @param {string} route
+   * @param {Record<string, string | number | null | undefined>} [query]
+   */
+  get(route, query) {
+    return request(this.address(route, query), { signal: AbortSignal.timeout(30_000) });
+  }
+
+  /**
+   * @param {string} route
+   * @param {object} body
+   * @param {RequestInit} [options]
+   */
+  post(route, body, options = {}) {
+    const headers = { "Content-Type": "application/json" };
+    return request(this.address(route), { method: "POST", headers, body: JSON.stringify(body), ...options });
+  }
+
+  /** @param {File} file */
+  importZip(file) {
+    const headers = { "Content-Type": "application/zip" };
+    return request(this.address("import"), { method: "POST", headers, body: file });
+  }
+}
+
+/**
+ * @param {string} address
+ * @param {RequestInit} options
+ * @returns {Promise<any>}
+ */
+async function request(address, options) {
+  let response, body;
+  try {
+    response = await fetch(address, options);
+    body = await response.json();
+  } catch {
+    const cause = response ? `The server answered with HTTP ${response.status}.` : "The server is not answering.";
+    throw new ApiError({ error: `${cause} Check that it is running.` });
+  }
+  if (!response.ok) throw new ApiError(body);
+  return body;
+}

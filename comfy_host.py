@@ -18,12 +18,13 @@ if TYPE_CHECKING or IN_COMFYUI:
     import comfy.model_management
     import comfy.utils
     import folder_paths
-    import nodes
     from comfy_execution.graph import ExecutionBlocker
     from comfy_execution.graph_utils import is_link
     from comfy_execution.progress import NodeState, get_progress_state
     from comfy_execution.utils import get_executing_context
     from server import PromptServer
+
+    import nodes
 
 
 class ComfyHost(Host):

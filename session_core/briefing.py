@@ -43,22 +43,27 @@ class Wording:
     separator: str = "\n- "
 
 
+_INCLUDE = "Every prompt must include these exact words:"
 WORDING = {
-    "tried": Wording("Already made, so choose different subjects:"),
     "best": Wording("Prompts the artist loved. Match their style, not their subjects:"),
+    "tried": Wording("Already made, so do not repeat:"),
     "notes": Wording("The artist's notes:"),
     "avoid": Wording("Never use:", ", "),
-    "replicate": Wording("Every prompt must include these exact words:", ", "),
+    "replicate": Wording(f"Invent a completely different scene. {_INCLUDE}", ", "),
     "rules": Wording("Always follow these rules:"),
 }
-"""The sections, in the order they are read."""
+"""The sections, in the order they are read. What comes last is followed best."""
 
 _REWORDED = {
     "refine": {
-        "tried": Wording("Already made, so do not repeat exactly:"),
         "best": Wording("Prompts the artist loved. Write close variations of them, changing a few details:"),
+        "tried": Wording("Already made, so do not repeat exactly:"),
+        "replicate": Wording(_INCLUDE, ", "),
     },
-    "explore": {"tried": Wording("Already made. Move to entirely new subjects and places:")},
+    "explore": {
+        "tried": Wording("Already made. Move to entirely new subjects and places:"),
+        "replicate": Wording(f"Invent a completely different subject. {_INCLUDE}", ", "),
+    },
 }
 
 _OPENING = (("replicate", 3), ("avoid", 3), ("notes", 2))

@@ -9,6 +9,7 @@ from .errors import InvalidInput
 
 _DECODER = json.JSONDecoder(strict=False)
 _TRAILING_COMMA = re.compile(r'(?<=["}\]]),(?=\s{0,40}[\]}]\s{0,40}(?:[,\]}`]|\Z|\n))')
+_STRING = re.compile(r"""(?<![^\s,\[])(['"])((?:\\.|(?!\1)[^\\\n]){0,5000})\1""")
 _NEXT_OBJECT = re.compile(r'[\s,]{0,40}(?=\{\s{0,40}")')
 _PROMPT_KEY = re.compile(r"(?!neg|system)[\w ]{0,20}prompt[\w ]{0,8}|positive|(?:scene|image)[ _]?\d+", re.IGNORECASE)
 _LIST_KEY = re.compile(r"[\w ]{0,20}prompts?|scenes|images|ideas|results|items|data|variations", re.IGNORECASE)
@@ -16,6 +17,8 @@ _LIST_KEY = re.compile(r"[\w ]{0,20}prompts?|scenes|images|ideas|results|items|d
 
 def prompts(text: str) -> list[str]:
     """`text` starts with the JSON; talk may follow. Nothing is found if it only looked like JSON."""
+    if re.match(r"\[\s*'", text):
+        text = _STRING.sub(_double_quoted, text)
     text = _TRAILING_COMMA.sub("", text)
     found: list[str] = []
     position = 0
@@ -36,6 +39,11 @@ def prompts(text: str) -> list[str]:
     if not (found := [limits.whole_characters(prompt.strip()) for prompt in found if prompt.strip()]):
         raise InvalidInput("The LLM's reply is JSON with no prompt in it. Check the LLM node and run again.")
     return found
+
+
+def _double_quoted(string: re.Match[str]) -> str:
+    """Models also write Python's lists."""
+    return json.dumps(string[2].replace("\\" + string[1], string[1]).replace("\\n", "\n"))
 
 
 def _prompts_in(value: Any, source: str) -> list[str]:

@@ -8,11 +8,13 @@ from itertools import pairwise
 
 Phrase = tuple[str, ...]
 
+READ_CHARACTERS = 4000
+"""Far more than a text encoder takes in."""
 FUNCTION_WORDS = frozenset(
     """a an the and or but of in on at to for from by with as is are was were be been being it its it's this that
     these those into onto over under above below near up down out off through across along around between among
     against amid amidst beside behind beneath while where when which who whose there here their they them his her he
-    she we our you your i has have had will can very some each all both such than then so also just
+    she we our you your i has have had will can very some any each all both such than then so also just
     el la los las un una de del y en con le les des du et une dans avec der die das ein eine und mit im von
     の と を に は が で も へ や な た て る 的 了 在 和 与 與 是 着 有 一 个 中 上 下""".split()
 )
@@ -35,7 +37,7 @@ _CLAUSE_END = re.compile(r"[,;!?|()\[\]{}>\"\n、。・—]|[.:](?!\w)")
 
 def clauses(text: str) -> list[Phrase]:
     """The words of each tag or clause. What a prompt asks to leave out, and its weights, are not in them."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    text = unicodedata.normalize("NFKC", text[:READ_CHARACTERS]).lower().replace("’", "'")
     text = _WEIGHT.sub("", _FIELD_NAME.sub("", _NEGATIVE_PART.sub("", text)))
     return [words for part in _CLAUSE_END.split(text) if (words := _bind_negations(_WORD.findall(part)))]
 

@@ -15,13 +15,13 @@ from .store import Store
 def draft(prompts: Sequence[str], summaries: Sequence[str], count: int = 0, already_split: bool = False) -> Run:
     """The run, as yet unnumbered, that the Writer's inputs make. The items of a list are one prompt each."""
     texts = [replies.answer(text, "prompt") for text in prompts]
-    summary = "\n".join(dict.fromkeys(filter(None, (replies.answer(text, "summary") for text in summaries))))
+    summary = "\n".join(dict.fromkeys(filter(None, (replies.answer(text, "summary").strip() for text in summaries))))
     if not any(texts) and not summary:
         raise InvalidInput("Both prompt and summary are empty, so there is nothing to store. Connect the LLM's reply.")
     if not any(texts):
         reply, texts = "", []
     elif len(texts) > 1 or already_split:
-        reply = replies.joined(texts)
+        reply = replies.joined(texts := [text.strip() for text in texts])
     else:
         reply, texts = texts[0], replies.split(texts[0], count)
     limits.number(len(texts), "The number of prompts", 0, limits.PROMPTS_PER_RUN)

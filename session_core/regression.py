@@ -10,7 +10,7 @@ Floats = NDArray[np.float64]
 
 TYPICAL_EFFECT = 0.9
 """The spread, in stars, expected of effects that are real."""
-EXPECTED_EFFECTS = 2
+EXPECTED_EFFECTS = 3
 """Real effects expected beyond those already found."""
 NOISE_FLOOR = 0.15
 """Variance that whole stars always leave, so that a perfect fit of a few ratings proves little."""

@@ -1,7 +1,6 @@
 """An LLM's reply -> its prompts. The one splitter, for sampling, thumbnails and ratings. Pure, and linear in time."""
 
 import re
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ _REASONING = re.compile(
     rf"|<(?:{_THOUGHT})>|\[think\]|◁think▷|<\|channel>thought|<\|channel\|>analysis",
     re.IGNORECASE,
 )
+_BLANK_LINES = re.compile(r"\A\s*\n")
 _FAILURE = re.compile(
     r"empty response from \w|no text output found|(?:api )?error(?: code)?:|\{\s{0,9}\"error\"\s{0,3}:"
     r"|(?:(?:i['’]m|i am) sorry|i apologi[sz]e|sorry)?[,.! ]{0,3}(?:but )?"
@@ -24,6 +24,7 @@ _FAILURE = re.compile(
 
 _TAG = re.compile(r"<(/?)(?:image_)?prompt(?:[ _-]?\d{1,4})?(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 _SUMMARY_TAG = re.compile(r"<(/?)summary>", re.IGNORECASE)
+_JSON_START = re.compile(r"""(?:^|: )[ \t]{0,8}(?=[\[{]\s{0,40}["{]|\[\s{0,40}'|\[\s{0,9}\]\Z)""", re.MULTILINE)
 _LEAD = r"[ \t>]{0,8}(?:#{1,6} ?|[-*•] |\d{1,4}[.)] )?(?:[^\w\s*\[]{1,3} )?(?P<bold>\*{0,3}|__)\[?"
 _LABEL = re.compile(
     rf"{_LEAD}(?:image |positive )?"
@@ -68,10 +69,11 @@ def answer(reply: str, name: str = "The LLM's reply") -> str:
     """The reply without its reasoning. Raises if nothing else came, or if it is a failure returned as text."""
     reply = limits.text(reply, name, limits.RUN_CHARACTERS)
     reply = reply.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip()
-    text = textwrap.dedent(_without_reasoning(reply)).strip()
+    # The first line keeps its indent, which tells a list's items from their details.
+    text = _BLANK_LINES.sub("", _without_reasoning(reply).rstrip())
     if reply and not text:
         raise InvalidInput(f"{name} holds only reasoning and no answer. Raise the LLM's token limit and run again.")
-    if len(text) < 2000 and _FAILURE.match(text) and not has_marked_prompts(text):
+    if len(text) < 2000 and _FAILURE.match(text.lstrip()) and not has_marked_prompts(text):
         raise InvalidInput(f"{name} is a failure message: {text[:200]!r}. Check the LLM node and run again.")
     return text
 
@@ -84,9 +86,8 @@ def split(reply: str, count: int = 0) -> list[str]:
     lines = text.split("\n")
     found = _enclosed(_TAG, text) or _json(text) or _labelled(lines) or _listed(lines) or _bare_labelled(lines)
     if not found:
-        found = _fenced(lines) or _plain(lines, count)
-    if len(found) > limits.PROMPTS_PER_RUN:
-        raise InvalidInput(f"The reply holds {len(found):,} prompts; the limit is {limits.PROMPTS_PER_RUN:,}.")
+        found = _tabled(lines) or _fenced(lines) or _plain(lines, count)
+    _check_size(found)
     if count and len(found) != count:
         beginnings = "; ".join(repr(prompt[:50]) for prompt in found[:5])
         raise InvalidInput(
@@ -94,6 +95,11 @@ def split(reply: str, count: int = 0) -> list[str]:
             "Set the count to 0 to take what comes, or ask the LLM to label them PROMPT 1:, PROMPT 2: and so on."
         )
     return found
+
+
+def _check_size(prompts: Sequence[object]) -> None:
+    if len(prompts) > limits.PROMPTS_PER_RUN:
+        raise InvalidInput(f"The reply holds {len(prompts):,} prompts; the limit is {limits.PROMPTS_PER_RUN:,}.")
 
 
 def joined(prompts: Sequence[str]) -> str:
@@ -134,7 +140,7 @@ def _enclosed(tags: re.Pattern[str], text: str) -> list[str]:
 
 
 def _json(text: str) -> list[str]:
-    start = re.search(r'(?:^|: )[ \t]{0,8}(?=[\[{]\s{0,40}["{]|\[\s{0,9}\]\s*\Z)', text, re.MULTILINE)
+    start = _JSON_START.search(text)
     if start is None or _labelled(before := text[: start.end()].split("\n")) or not _is_introduction(before):
         return []
     return json_replies.prompts(text[start.end() :])
@@ -151,9 +157,11 @@ class _Start:
 
 
 def _start(number: int, line: str, match: re.Match[str]) -> _Start:
-    rest, marks = line[match.end() :].strip(), match.groupdict()
+    rest, marks = line[match.end() :].lstrip(), match.groupdict()
     if marks.get("bold") and not (marks["early"] or marks["late"]):
         rest = rest.replace(marks["bold"], "", 1)
+    if match.re is not _BARE_LABEL and (label := _BARE_LABEL.match(rest)):
+        return _start(number, rest, label)
     return _Start(number, rest)
 
 
@@ -218,6 +226,7 @@ def _is_introduction(lines: Sequence[str]) -> bool:
 
 
 def _bodies(lines: Sequence[str], starts: Sequence[_Start], is_list: bool = False) -> list[str]:
+    _check_size(starts)
     ends = [start.line for start in starts[1:]] + [len(lines)]
     bodies = [_trimmed([start.rest, *lines[start.line + 1 : end]]) for start, end in zip(starts, ends, strict=True)]
     one_paragraph_each = len(bodies) > 1 and not any("" in body for body in bodies[:-1])
@@ -253,6 +262,15 @@ def _unwrapped(lines: Sequence[str]) -> str:
     return text
 
 
+def _tabled(lines: Sequence[str]) -> list[str]:
+    """The Prompt column of a markdown table."""
+    rows = [[cell.strip() for cell in line.strip(" |").split("|")] for line in lines if line.lstrip().startswith("|")]
+    heads = [head.strip("*").lower() for head in rows[0]] if len(rows) > 2 else []
+    column = next((at for at, head in enumerate(heads) if head in ("prompt", "image prompt")), None)
+    cells = [] if column is None else [row[column : column + 1] for row in rows[2:]]
+    return [prompt for cell in cells if (prompt := _unwrapped(cell))]
+
+
 def _fenced(lines: Sequence[str]) -> list[str]:
     """Prompts that each stand in a code block. One block that holds everything is only a wrapper."""
     fences = [at for at, line in enumerate(lines) if _FENCE.match(line)]
@@ -270,7 +288,7 @@ def _plain(lines: list[str], count: int) -> list[str]:
     if len(body) > 1 and (greets or (count > 1 and first.endswith((":", "：")))):
         body = _trimmed(body[1:])
     body = _before_farewell(body)
-    if not body:
+    if not re.search(r"[^\s>]", "".join(body)):
         raise InvalidInput("The LLM's reply holds no prompt. Check the LLM node and run again.")
     if count < 2:
         return [_unwrapped(body)]

@@ -60,12 +60,13 @@ class Store:
             yield
 
     def _stems(self) -> list[str]:
-        self._finish_moves()
+        self.finish_moves()
         with storage.disk_errors(self.root):
             listed = os.listdir(self.root) if self.root.exists() else []
         return sorted(name[:-5] for name in listed if name.endswith(".json") and not name.startswith("."))
 
-    def _finish_moves(self) -> None:
+    def finish_moves(self) -> None:
+        """Call before reading, so as never to see what a killed or busy process has half moved."""
         if self.mover.interrupted:
             with self.locked():
                 pass
@@ -75,7 +76,7 @@ class Store:
 
     def files(self, session_id: str) -> Files:
         """Where the session is, whatever the letter case of its file, or else where it will be."""
-        self._finish_moves()
+        self.finish_moves()
         key = names.key(session_id)
         stem = self._found.get(key)
         if stem is None or not os.path.exists(os.path.join(self.root, f"{stem}.json")):

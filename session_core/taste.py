@@ -24,13 +24,12 @@ SHORTLIST = 200
 LEAST_EFFECT = 0.3
 CONVINCING = 0.75
 """Nothing is claimed until some phrase is this likely to matter."""
-LEAST_CONFIDENCE = 0.25
-FALSE_SHARE = 0.25
+LEAST_CONFIDENCE = 0.2
+FALSE_SHARE = 0.33
 """The share of the listed traits that may be expected to be wrong."""
 TAG_PRIOR = 3
 """A phrase written as a tag of its own is a choice, and this much likelier to matter than a scrap of a sentence."""
 LONGEST_TRAIT = 5
-READ_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -93,7 +92,7 @@ class _Parsed:
 
 @lru_cache(maxsize=2 * NEWEST_RATINGS)
 def _parse(text: str) -> _Parsed:
-    clauses = phrases.clauses(text[:READ_CHARACTERS])
+    clauses = phrases.clauses(text)
     found = {hash(phrase): phrase for phrase in phrases.short_phrases(clauses)}
     tags = set(phrases.short_phrases([clause for clause in clauses if phrases.length_in_words(clause) <= 4]))
     is_tag = np.array([phrase in tags for phrase in found.values()], bool)

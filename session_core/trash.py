@@ -112,6 +112,7 @@ def has_good_copy(files: Files) -> bool:
 
 def items(store: Store) -> dict[str, Item]:
     """By id, newest first. An item whose contents never arrived is not listed."""
+    store.finish_moves()
     found: dict[str, Item] = {}
     for about in sorted(store.path(FOLDER).glob("*/about.json"), reverse=True):
         with suppress(OSError, ValueError, TypeError):

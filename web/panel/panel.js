@@ -117,12 +117,16 @@ export class Panel {
     this.#footer.show();
   }
 
-  chooseSession() {
+  showLatest() {
+    this.#cursor.goTo(null);
+  }
+
+  #chooseSession() {
     new Sessions(this.#cursor.workspace, this.session, this.#surroundings);
   }
 
   #header() {
-    const picker = button(this.#name, () => this.chooseSession(), {
+    const picker = button(this.#name, () => this.#chooseSession(), {
       class: "sm-button sm-picker",
       title: "Choose or manage sessions",
       "aria-haspopup": "dialog",

@@ -4,7 +4,7 @@ from typing import Any
 
 from . import comfy_host
 from .session_core import limits
-from .session_memory import ALWAYS, CATEGORY, Sockets, choice, integer, paragraph, switch
+from .session_memory import CATEGORY, Sockets, always, choice, integer, paragraph, switch
 
 READ, APPEND = MODES = ("Read_Context", "Append_and_Prune")
 
@@ -41,7 +41,7 @@ class ContextManager:
         cls, file_path: str | None = None, mode: str | None = None, force_reset: bool | None = False, **_: Any
     ) -> str | float:
         reads_only = mode == READ and force_reset is False
-        return comfy_host.studio.contexts.fingerprint(file_path) if reads_only else ALWAYS
+        return comfy_host.studio.contexts.fingerprint(file_path) if reads_only else always()
 
     def manage(
         self, file_path: str, history_count: int, mode: str, force_reset: bool, new_generation: str | None = None

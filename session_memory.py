@@ -8,12 +8,15 @@ from .session_core import briefing, editor, favorites, limits, replies
 from .session_core.errors import InvalidInput
 
 CATEGORY = "Session Memory"
-ALWAYS = float("nan")
-"""A fingerprint that equals no other."""
 
 Socket = tuple[Any, dict[str, Any]]
 Sockets = dict[str, dict[str, Socket]]
 Value = TypeVar("Value")
+
+
+def always() -> float:
+    """A fingerprint that equals no other. It must be a new object: inside a cache key, one NaN equals itself."""
+    return float("nan")
 
 
 def integer(default: int, least: int, most: int, tooltip: str) -> Socket:
@@ -121,7 +124,7 @@ class Writer:
     @classmethod
     def IS_CHANGED(cls, **_: Any) -> float:
         # Writing the same reply again changes nothing, and it tells the Editor which run this execution's images join.
-        return ALWAYS
+        return always()
 
     def write(
         self, session_id: list[str], prompt: list[str], summary: list[str], max_runs: list[int]
@@ -167,7 +170,7 @@ class FeedbackEditor:
     @classmethod
     def IS_CHANGED(cls, **_: Any) -> float:
         # Every pass must be counted, and every queue in blocking mode must pause.
-        return ALWAYS
+        return always()
 
     async def review(
         self,

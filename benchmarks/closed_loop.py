@@ -13,7 +13,7 @@ from comfyui_session_memory.session_core import phrases
 from comfyui_session_memory.session_core.model import Session
 from language_model import LanguageModel
 from simulation import Rater, with_rated_run
-from steering import BASE_PROMPT, MODEL, REQUEST, SMALL_BUDGET, expected_rating, near_duplicates, ours
+from steering import BASE_PROMPT, MODEL, REQUEST, SMALL_BUDGET, expected_rating, near_duplicates, new_prompts, ours
 
 RUNS = 10
 PROMPTS = 8
@@ -24,7 +24,9 @@ def taste_in_own_words(sample: Sequence[str], rng: random.Random) -> Rater:
     """Nobody can learn a liking for what never comes up, so tastes are drawn from words the LLM uses unprompted."""
     asked = phrases.content_words(f"{BASE_PROMPT} {REQUEST}")
     counts = Counter(word for prompt in sample for word in phrases.content_words(prompt) - asked if len(word) > 3)
-    words = rng.sample(sorted(word for word, count in counts.items() if 0.08 <= count / len(sample) <= 0.3), 8)
+    usual = sorted(word for word, count in counts.items() if 0.08 <= count / len(sample) <= 0.3)
+    # The rater matches the starts of words, so "tree" stands for "trees" too.
+    words = rng.sample([word for word in usual if word.removesuffix("s") == word or word[:-1] not in usual], 8)
     return Rater(words[:4], words[4:])
 
 
@@ -32,7 +34,7 @@ def loop(llm: LanguageModel, rater: Rater, rng: random.Random) -> tuple[list[flo
     """For each run the mean rating, and from the second run on the share of near-duplicates."""
     session, ratings, repeats = Session(), [], []
     for run in range(RUNS):
-        prompts = llm.replies(ours(SMALL_BUDGET)(session), REQUEST, PROMPTS, rng.randrange(2**31))
+        prompts = new_prompts(llm, ours(SMALL_BUDGET)(session), PROMPTS, rng.randrange(2**31))
         ratings.append(expected_rating(rater, prompts))
         if run:
             repeats.append(near_duplicates(prompts, [prompt.text for prompt in session.newest_first()]))
@@ -60,7 +62,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1000)
     args = parser.parse_args()
     llm = LanguageModel(args.model)
-    sample = [prompt for seed in range(4) for prompt in llm.replies(BASE_PROMPT, REQUEST, 24, seed)]
+    sample = [prompt for seed in range(4) for prompt in new_prompts(llm, BASE_PROMPT, 24, seed)]
     rngs = [random.Random(args.seed + taste) for taste in range(args.tastes)]
     raters = [taste_in_own_words(sample, rng) for rng in rngs]
     curves, repeats = zip(*(loop(llm, rater, rng) for rater, rng in zip(raters, rngs, strict=True)), strict=True)

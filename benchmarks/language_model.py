@@ -57,4 +57,4 @@ class LanguageModel:
                 attention_mask=torch.where(visible, 0.0, -torch.inf)[None, None],
             )
             logits = state.logits[0]
-        return [" ".join(self.tokenizer.decode(reply).split()).strip('"') for reply in written]
+        return [self.tokenizer.decode(reply) for reply in written]

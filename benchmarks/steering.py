@@ -3,11 +3,13 @@
 import argparse
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from statistics import mean, stdev
 from unittest import mock
 
-from comfyui_session_memory.session_core import briefing, phrases
+from comfyui_session_memory.session_core import briefing, phrases, replies
 from comfyui_session_memory.session_core.briefing import Options, Wording
+from comfyui_session_memory.session_core.errors import InvalidInput
 from comfyui_session_memory.session_core.model import DISLIKED, LIKED, Session
 from language_model import LanguageModel
 from simulation import HELD_OUT, TUNING, Rater, Vocabulary, hidden_taste, rated_session
@@ -46,17 +48,24 @@ def wordings() -> dict[str, Condition]:
         sections = briefing.WORDING | changes
         return ours(SMALL_BUDGET, wording={name: sections[name] for name in order.split() or sections})
 
-    def traits(heading: str) -> Condition:
-        return variant(replicate=Wording(heading, ", "))
-
+    request = briefing.REQUESTS["balanced"] + "\n\n"
     return {
         "as shipped": variant(),
-        "as shipped, but traits first": variant("rules replicate avoid notes best tried"),
-        "traits under `The artist likes:`": traits("The artist likes:"),
-        "without `Invent a completely different scene`": traits("Every prompt must include these exact words:"),
+        "as shipped, but traits first": variant("rules replicate avoid notes best tried direction"),
+        "traits under `The artist likes:`": variant(replicate=Wording("The artist likes:", ", ")),
+        "without the closing request": lambda session: variant()(session).replace(request, ""),
         "`direction` explore": ours(SMALL_BUDGET, "explore"),
         "`direction` refine": ours(SMALL_BUDGET, "refine"),
     }
+
+
+def new_prompts(llm: LanguageModel, system: str, count: int, seed: int) -> list[str]:
+    """One prompt from each of `count` replies, as Prompt List would hand it on. A refused reply counts as blank."""
+    prompts = [""] * count
+    for at, reply in enumerate(llm.replies(system, REQUEST, count, seed)):
+        with suppress(InvalidInput):
+            prompts[at] = " ".join(replies.split(reply)[0].split())
+    return prompts
 
 
 def near_duplicates(prompts: Iterable[str], earlier: Sequence[str]) -> float:
@@ -79,7 +88,7 @@ def compare(llm: LanguageModel, conditions: dict[str, Condition], vocabulary: Vo
         earlier = [prompt.text for prompt in session.newest_first()]
         for name, condition in conditions.items():
             system = condition(session)
-            prompts = llm.replies(system, REQUEST, 12, seed)
+            prompts = new_prompts(llm, system, 12, seed)
             old_subjects = mean(any(s.split()[-1] in p.lower() for s in vocabulary.subjects) for p in prompts)
             rating, repeats = expected_rating(rater, prompts), near_duplicates(prompts, earlier)
             results[name].append((rating, llm.count(system), repeats, old_subjects))

@@ -43,27 +43,22 @@ class Wording:
     separator: str = "\n- "
 
 
-_INCLUDE = "Every prompt must include these exact words:"
 WORDING = {
     "best": Wording("Prompts the artist loved. Match their style, not their subjects:"),
     "tried": Wording("Already made, so do not repeat:"),
     "notes": Wording("The artist's notes:"),
     "avoid": Wording("Never use:", ", "),
-    "replicate": Wording(f"Invent a completely different scene. {_INCLUDE}", ", "),
+    "direction": Wording("", ""),
+    "replicate": Wording("Every prompt must include these exact words:", ", "),
     "rules": Wording("Always follow these rules:"),
 }
 """The sections, in the order they are read. What comes last is followed best."""
 
-_REWORDED = {
-    "refine": {
-        "best": Wording("Prompts the artist loved. Write close variations of them, changing a few details:"),
-        "tried": Wording("Already made, so do not repeat exactly:"),
-        "replicate": Wording(_INCLUDE, ", "),
-    },
-    "explore": {
-        "tried": Wording("Already made. Move to entirely new subjects and places:"),
-        "replicate": Wording(f"Invent a completely different subject. {_INCLUDE}", ", "),
-    },
+_REFINING = {"best": Wording("Prompts the artist loved:")}
+REQUESTS = {
+    "balanced": "Do not copy or reword any prompt above. Invent a completely different scene.",
+    "explore": "Do not copy or reword any prompt above. Move to entirely new subjects and places.",
+    "refine": "Write close variations of the prompts the artist loved, changing a few details.",
 }
 
 _OPENING = (("replicate", 3), ("avoid", 3), ("notes", 2))
@@ -105,19 +100,27 @@ class _Section:
 
 
 def brief(session: Session, options: Options) -> Briefing:
-    wording = WORDING | _REWORDED.get(options.direction, {})
+    wording = WORDING | (_REFINING if options.direction == "refine" else {})
     items = _items(session, options.direction)
     sections = {name: _Section(wording[name], *items[name]) for name in WORDING}
     room = options.token_budget
     for name, count in (("rules", len(session.rules)), *_OPENING):
         room = sections[name].take(count, room)
     turns = _ROUND[options.direction]
+    # The request speaks of the prompts above it, so it is made only once there are some.
+    reserve = min(_estimate("\n\n" + REQUESTS[options.direction]), room // 4)
+    room -= reserve
+    for name, count in turns:
+        room = sections[name].take(count, room)
+    room += reserve
+    if sections["best"].chosen or (sections["tried"].chosen and options.direction != "refine"):
+        room = sections["direction"].take(1, room)
     while any(sections[name].misses < MISSES for name, _ in turns):
         for name, count in turns:
             room = sections[name].take(count, room)
     parts = [options.base_prompt] if options.base_prompt.strip() else []
     parts += [section.text() for section in sections.values() if section.chosen]
-    left_out = {name: n for name, section in sections.items() if (n := section.available - len(section.chosen))}
+    left_out = {name: n for name, section in sections.items() if (n := section.available - len(section.chosen)) > 0}
     return Briefing("\n\n".join(parts), options.token_budget - room, left_out)
 
 
@@ -134,6 +137,7 @@ def _items(session: Session, direction: str) -> dict[str, tuple[Iterable[str], i
     gist = _Gists(session, [*replicate, *avoid])
     examples = islice(_varied(best, avoid, direction), EXPLORING_EXAMPLES if direction == "explore" else None)
     return {
+        "direction": ([REQUESTS[direction]], 0),
         "rules": (session.rules, len(session.rules)),
         "replicate": (replicate, len(replicate)),
         "avoid": (avoid, len(avoid)),

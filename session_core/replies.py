@@ -295,7 +295,7 @@ def _plain(lines: list[str], count: int) -> list[str]:
     ways = [
         _divided(body, lambda line: bool(_RULE.match(line))),
         _divided(body, lambda line: not line or line.startswith("#")),
-        [_unwrapped([line]) for line in body if line and not _RULE.match(line)],
+        [prompt for line in body if not _RULE.match(line) and (prompt := _unwrapped([line]))],
     ]
     ways = [_negatives_attached(way) for way in ways]
     divisions = [way for way in ways if len(way) > 1]

@@ -52,7 +52,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    context = browser.new_context(viewport={"width": 1500, "height": 1200}, permissions=["clipboard-read"])
+    context = browser.new_context(viewport={"width": 1500, "height": 1200}, permissions=["clipboard-read", "clipboard-write"])
     errors = []
     context.on("weberror", lambda error: errors.append(error.error.stack or error.error.message))
     yield context.new_page()

@@ -62,7 +62,7 @@ def test_it_prevents_repeats_before_anything_is_rated():
         write(f"masterpiece, best quality, {subject}, 35mm")
     lines = read()[4].split("\n")
     assert lines[1:3] == ["- 雪山上的老虎", "- night tram in rain"]
-    assert len(lines) == 5
+    assert lines[5:] == ["", briefing.REQUESTS["balanced"]]
 
 
 def test_notes_go_word_for_word_whatever_the_rating():

@@ -43,6 +43,7 @@ def look_at(page, kind, scale=1):
     page.evaluate(
         """([kind, scale]) => {
             const node = app.canvas.graph.nodes.find((node) => node.type === kind);
+            if (!node) return;
             app.canvas.ds.scale = scale;
             app.canvas.ds.offset[0] = 420 / scale - node.pos[0];
             app.canvas.ds.offset[1] = 190 / scale - node.pos[1];

@@ -1,18 +1,19 @@
 /** Two events that ComfyUI takes before they can reach the panel. */
 
-export function guardPanels() {
-  /** @param {Event} event */
-  const panelOf = (event) => (event.target instanceof Element ? event.target.closest(".sm-root") : null);
+/** @param {Event} event */
+function panelOf(event) {
+  return event.target instanceof Element ? event.target.closest(".sm-root") : null;
+}
 
-  // Undo is read from a capturing listener on the window, and only an earlier one can stop it.
-  addEventListener(
-    "keydown",
-    (event) => {
-      const undoes = (event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key);
-      if (undoes && panelOf(event)) event.stopImmediatePropagation();
-    },
-    true,
-  );
+/** @param {KeyboardEvent} event */
+function hideUndo(event) {
+  const undoes = (event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key);
+  if (undoes && panelOf(event)) Object.defineProperties(event, { key: { value: "" }, code: { value: "" } });
+}
+
+export function guardPanels() {
+  // ComfyUI hears Ctrl+Z on the window before anything can stop it, but only reads the key a frame later.
+  addEventListener("keydown", hideUndo, true);
 
   // The wheel zooms the canvas unless there is something here for it to scroll.
   addEventListener(

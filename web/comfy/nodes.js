@@ -26,7 +26,12 @@ export class Nodes {
   /** @type {WeakMap<GraphNode, Panel>} */
   #panels = new WeakMap();
   /** @type {WeakMap<GraphNode, HTMLElement>} */
-  #paths = new WeakMap();
+  #elements = new WeakMap();
+  /**
+   * The element that each node id last had on the page.
+   * @type {Map<string, HTMLElement>}
+   */
+  #mounted = new Map();
 
   /**
    * @param {Workspace} workspace
@@ -61,7 +66,7 @@ export class Nodes {
     // In Nodes 2.0 a press that reaches the node starts to drag it, and takes the click and the focus.
     root.addEventListener("pointerdown", (event) => event.button === 0 && event.stopPropagation());
     this.#panels.set(node, new Panel(root, this.#workspace, this.#surroundingsOf(node)));
-    addElement(node, "session_memory_panel", holder, { getMinHeight: () => LEAST_PANEL_HEIGHT + 20 });
+    this.#addElement(node, "session_memory_panel", holder, { getMinHeight: () => LEAST_PANEL_HEIGHT + 20 });
     node.setSize(EDITOR_SIZE);
   }
 
@@ -74,8 +79,7 @@ export class Nodes {
   /** @param {GraphNode} node */
   #addPath(node) {
     const path = el("div", { class: "sm-root sm-path" }, "The file's full path shows here after a run.");
-    this.#paths.set(node, path);
-    addElement(node, "session_memory_path", path, { getMinHeight: () => 60, getMaxHeight: () => 60 });
+    this.#addElement(node, "session_memory_path", path, { getMinHeight: () => 60, getMaxHeight: () => 60 });
   }
 
   /** @param {GraphNode} node */
@@ -102,9 +106,21 @@ export class Nodes {
   /** Point each panel at its node's session. No event covers every way in which that can change. */
   follow() {
     for (const found of everyNode(this.#graph())) {
+      this.#remount(found.id, this.#elements.get(found.node));
       const panel = this.#panels.get(found.node);
       if (panel) panel.session = this.#sessionOf(found.node, found);
     }
+  }
+
+  /**
+   * After an undo, Nodes 2.0 goes on showing the element of the node that was replaced.
+   * @param {string} id
+   * @param {HTMLElement | undefined} element
+   */
+  #remount(id, element) {
+    const shown = this.#mounted.get(id);
+    if (element && !element.isConnected && shown?.closest("[data-node-id]")?.isConnected) shown.replaceWith(element);
+    if (element?.isConnected) this.#mounted.set(id, element);
   }
 
   /**
@@ -127,7 +143,7 @@ export class Nodes {
   /** @param {{node: string, output?: {path?: string[]}}} details */
   executed(details) {
     const found = details.output?.path && [...everyNode(this.#graph())].find(({ id }) => id === String(details.node));
-    const path = found && this.#paths.get(found.node);
+    const path = found && this.#elements.get(found.node);
     if (path) path.textContent = details.output?.path?.[0] ?? "";
   }
 
@@ -170,15 +186,16 @@ export class Nodes {
       READER_SETTINGS.map((name) => [name, sourceWidget(reader.node, name, reader.around)?.value]),
     );
   }
-}
 
-/**
- * @param {GraphNode} node
- * @param {string} type
- * @param {HTMLElement} element
- * @param {object} options
- */
-function addElement(node, type, element, options) {
-  // Both flags are needed: one keeps it out of the queued prompt, the other out of the saved workflow.
-  node.addDOMWidget(type, type, element, { serialize: false, hideInPanel: true, ...options }).serialize = false;
+  /**
+   * @param {GraphNode} node
+   * @param {string} type
+   * @param {HTMLElement} element
+   * @param {object} options
+   */
+  #addElement(node, type, element, options) {
+    this.#elements.set(node, element);
+    // Both flags are needed: one keeps it out of the queued prompt, the other out of the saved workflow.
+    node.addDOMWidget(type, type, element, { serialize: false, hideInPanel: true, ...options }).serialize = false;
+  }
 }

@@ -133,17 +133,19 @@ export class History {
     const url = prompt.images[Math.max(0, prompt.image_numbers.indexOf(prompt.best_image ?? -1))];
     const src = url && this.#cursor.workspace.client.url(`${url}&size=256`);
     const text = prompt.text.slice(0, 300);
-    const rating = prompt.rating ? counted(prompt.rating, "star") : "unrated";
-    const face = src
-      ? el("img", { loading: "lazy", decoding: "async", draggable: "false", src, alt: "" })
-      : el("span", { class: "sm-text" }, text);
-    const tile = button(face, () => this.#open({ run, number: prompt.number }), {
-      class: "sm-thumbnail",
-      title: [text, prompt.notes.slice(0, 300)].filter(Boolean).join("\n\nNote: "),
-      "aria-label": `Run ${run}, prompt ${prompt.number}, ${rating}: ${text}`,
-    });
+    const picture = src && el("img", { loading: "lazy", decoding: "async", draggable: "false", src, alt: "" });
     const badge = [prompt.rating && `${prompt.rating}★`, prompt.notes && "note"].filter(Boolean).join(" · ");
-    if (badge) tile.append(el("span", { class: "sm-badge", "aria-hidden": "true" }, badge));
-    return tile;
+    return el(
+      "button",
+      {
+        class: "sm-thumbnail",
+        title: [text, prompt.notes.slice(0, 300)].filter(Boolean).join("\n\nNote: "),
+        onclick: () => this.#open({ run, number: prompt.number }),
+      },
+      picture,
+      el("span", { class: "sm-unseen" }, `Run ${run}, prompt ${prompt.number}:`),
+      el("span", { class: picture ? "sm-unseen" : "sm-text" }, text),
+      badge && el("span", { class: "sm-badge" }, badge),
+    );
   }
 }

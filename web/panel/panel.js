@@ -146,7 +146,7 @@ export class Panel {
   /** @returns {Shortcut[]} */
   get #generalShortcuts() {
     return [
-      { keys: ["Ctrl+Enter"], does: "Save Feedback, and continue a pause", act: () => this.#footer.save() },
+      { keys: ["Ctrl+Enter"], does: "Save Feedback, and continue a pause", act: () => void this.#footer.save() },
       { keys: ["?"], does: "Show these keys", act: () => this.#help() },
     ];
   }

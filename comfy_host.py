@@ -75,6 +75,7 @@ def _node(described: Mapping[str, Any]) -> Node:
 def _comfy_studio() -> Studio:
     root = Path(folder_paths.get_user_directory(), "session_memory", "sessions")
     custom_nodes = [Path(folder) for folder in folder_paths.get_folder_paths("custom_nodes")]
+    custom_nodes += [pack for folder in custom_nodes for pack in folder.glob("*") if pack.is_symlink()]
     server = PromptServer.instance
     made = Studio(root, ComfyHost(server), custom_nodes)
     transfer.adopt(made.store, PACK_SESSIONS)

@@ -2,15 +2,30 @@
 
 import argparse
 import json
+import random
 import textwrap
 from pathlib import Path
 
 from transformers import AutoTokenizer
 
 from comfyui_session_memory.session_core import tokens
+from comfyui_session_memory.session_core.briefing import DIRECTIONS, Options, brief
+from comfyui_session_memory.session_core.model import Session
+from simulation import with_rated_run
 
 TOKENIZERS = ("HuggingFaceTB/SmolLM2-1.7B-Instruct", "openai-community/gpt2")
+BUDGETS = (200, 500, 1000, 2000)
 SAMPLES = Path(__file__).parents[1] / "tests" / "fixtures" / "token_counts.json"
+
+
+def session_like(sample: str) -> Session:
+    """300 randomly rated prompts made of the sample's words."""
+    rng, session = random.Random(0), Session()
+    words, gap = (sample.split(), " ") if " " in sample else (list(sample), "")
+    for _ in range(75):
+        prompts = [gap.join(rng.choices(words, k=rng.randint(10, 40))) for _ in range(4)]
+        session = with_rated_run(session, prompts, rng.choices(range(1, 6), k=4))
+    return session
 
 
 def main() -> None:
@@ -27,12 +42,17 @@ def main() -> None:
 
     # The real counts are stored with the samples, so that the tests need no tokenizer.
     samples = json.loads(SAMPLES.read_bytes())
-    print("| Sample | Estimate | " + " | ".join(TOKENIZERS) + " |\n|---|---|---|---|")
+    print("| Session written in | Least share of the budget used | Most |\n|---|---|---|")
     for sample in samples:
         sample["tokens"] = {name: len(tokenizer.encode(sample["text"])) for name, tokenizer in tokenizers.items()}
-        estimate = tokens.estimate(sample["text"])
-        shares = " | ".join(f"{count} ({count / estimate:.0%})" for count in sample["tokens"].values())
-        print(f"| {sample['name']} | {estimate} | {shares} |")
+        session = session_like(sample["text"])
+        shares = [
+            len(tokenizer.encode(brief(session, Options(budget, direction)).text)) / budget
+            for tokenizer in tokenizers.values()
+            for budget in BUDGETS
+            for direction in DIRECTIONS
+        ]
+        print(f"| {sample['name']} | {min(shares):.0%} | {max(shares):.0%} |")
     SAMPLES.write_text(json.dumps(samples, ensure_ascii=False, indent=1) + "\n", "utf-8")
 
 

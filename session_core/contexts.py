@@ -55,6 +55,11 @@ class Contexts:
         typed = limits.text(file_path, "file_path", 4096).strip().strip('"')
         if not typed or "\0" in typed or ":" in os.path.basename(typed):
             raise InvalidInput(f"file_path {file_path!r:.80} is not a file name. Give one such as prompt.txt.")
+        # Merely looking at a share sends the user's Windows credentials to whatever machine the workflow names.
+        if typed.replace(os.altsep or "\\", "\\").startswith("\\\\"):
+            raise InvalidInput(
+                f"file_path {typed!r:.80} is on a network share. Map it to a drive letter, and use that."
+            )
         path = Path(os.path.realpath(os.path.abspath(os.fsdecode(typed.encode()))))
         if path.suffix.lower() not in SUFFIXES:
             raise InvalidInput(f"{path} is not a .txt or .md file. Give the context file one of those endings.")

@@ -12,8 +12,10 @@ from .model import Run, Session
 from .store import Store
 
 
-def draft(prompts: Sequence[str], summaries: Sequence[str], count: int = 0, already_split: bool = False) -> Run:
-    """The run, as yet unnumbered, that the Writer's inputs make. The items of a list are one prompt each."""
+def draft(
+    prompts: Sequence[str], summaries: Sequence[str], count: int | None = None, already_split: bool = False
+) -> Run:
+    """The run, as yet unnumbered, that the Writer's inputs make. `count` is that of a Prompt List given the same."""
     texts = [replies.answer(text, "prompt") for text in prompts]
     summary = "\n".join(dict.fromkeys(filter(None, (replies.answer(text, "summary").strip() for text in summaries))))
     if not any(texts) and not summary:
@@ -21,14 +23,20 @@ def draft(prompts: Sequence[str], summaries: Sequence[str], count: int = 0, alre
     if not any(texts):
         reply, texts = "", []
     elif len(texts) > 1 or already_split:
-        reply = replies.joined(texts := [text.strip() for text in texts])
+        texts = [prompt for text in texts for prompt in ([text.strip()] if already_split else _in_item(text, count))]
+        reply = replies.joined(texts)
     else:
-        reply, texts = texts[0], replies.split(texts[0], count)
+        reply, texts = texts[0], replies.split(texts[0], count or 0)
     limits.number(len(texts), "The number of prompts", 0, limits.PROMPTS_PER_RUN)
     for name, text in (("prompt", reply), ("summary", summary)):
         limits.text(text, name, limits.RUN_CHARACTERS)
     created = datetime.now(timezone.utc).isoformat(timespec="seconds")
     return Run(0, secrets.token_hex(8), reply, summary, tuple(texts), created=created)
+
+
+def _in_item(text: str, count: int | None) -> list[str]:
+    """An item of a list is one prompt, unless it is plainly a whole reply."""
+    return replies.split(text, count or 0) if count is not None or replies.has_marked_prompts(text) else [text.strip()]
 
 
 def record(store: Store, session_id: str, new: Run, max_runs: int, awaited: Sequence[Run] = ()) -> Run:
@@ -44,7 +52,7 @@ def record(store: Store, session_id: str, new: Run, max_runs: int, awaited: Sequ
             if before.version:
                 trash.discard_strays(store, session_id, run.number)
             else:
-                trash.discard_session(store, session_id)
+                trash.vacated(store, session_id)
         live = [number for number, old in after.runs.items() if not old.dropped] if max_runs else []
         outdated = [number for number in live[:-max_runs] if number != run.number]
         store.update(session_id, lambda _: _dropping(after, outdated) if outdated else after)

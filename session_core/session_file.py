@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 NO_PROMPT = "(No prompt provided for this run)"
 NO_SUMMARY = "(No summary provided for this run)"
 
-_HEADER = re.compile(r"\s{0,9}--- ?RUN (\d{1,9}) ?---[ \r]{0,9}\n?", re.IGNORECASE)
+_HEADER = re.compile(r"\s{0,9}---\s?RUN\s(\d{1,9})\s?---[ \r]{0,9}\n?", re.IGNORECASE)
 Value = TypeVar("Value")
 
 

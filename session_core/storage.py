@@ -18,7 +18,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -96,23 +96,32 @@ def write(path: Path, chunks: Iterable[bytes], durable: bool = True) -> None:
     temporary = path.with_name(f".{path.name}.tmp")
     temporary.unlink(missing_ok=True)
     try:
-        with open(temporary, "xb", buffering=BUFFER_BYTES) as file:
-            file.writelines(chunks)
-            file.flush()
-            if durable:
-                os.fsync(file.fileno())
-        with suppress(OSError):
-            shutil.copymode(path, temporary)
-        # The kernel's clock ticks coarsely. A precise time here lets an edit in the same tick be noticed.
-        with suppress(OSError):
-            os.utime(temporary, ns=(time.time_ns(), time.time_ns()))
-        _patiently(lambda: os.replace(temporary, path))
+        _finish_as(path, open(temporary, "xb", buffering=BUFFER_BYTES), chunks, durable)  # noqa: SIM115
     except BaseException:
         with suppress(OSError):
             temporary.unlink()
         raise
+
+
+def _finish_as(path: Path, file: BinaryIO, chunks: Iterable[bytes], durable: bool) -> None:
+    """Write the rest of an open file, then put it in the place of `path`."""
+    with file:
+        file.writelines(chunks)
+        file.truncate()
+        if durable:
+            os.fsync(file.fileno())
+    with suppress(OSError):
+        shutil.copymode(path, file.name)
+    _stamp(file.name)
+    _patiently(lambda: os.replace(file.name, path))
     if durable:
         _sync_folder(path.parent)
+
+
+def _stamp(path: Path | str) -> None:
+    """The kernel's clock ticks coarsely. A precise time lets an edit in the same tick be noticed."""
+    with suppress(OSError):
+        os.utime(path, ns=(time.time_ns(), time.time_ns()))
 
 
 def _sync_folder(folder: Path) -> None:
@@ -125,29 +134,47 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-class Backup:
-    """A second copy of what was last written, for when the file itself is damaged from outside.
+class BackedUpFile:
+    """A file, and a copy of it for when it is damaged from outside.
 
-    It is updated after the file is safe, and only from the first chunk that changed.
+    The copy is also the head start for the next write. It is already on the disk, so only the chunks from the first
+    changed one need writing and syncing before it takes the file's place. Then a new copy is made.
     """
 
     def __init__(self) -> None:
         self._chunks: Sequence[bytes] = ()
-        self._version = ""
+        self._copy_version = ""
 
-    def update(self, path: Path, chunks: Sequence[bytes]) -> None:
-        try:
-            known = self._chunks if self._version and self._version == version(path) else ()
-            same = next((at for at, pair in enumerate(zip(known, chunks, strict=False)) if pair[0] != pair[1]), 0)
-            path.parent.mkdir(exist_ok=True)
-            with open(path, "r+b" if same else "wb", buffering=BUFFER_BYTES) as file:
+    def write(self, path: Path, copy: Path, chunks: Sequence[bytes]) -> None:
+        # A copy with a second hard link is also part of someone's snapshot, which must not change.
+        if self._copy_version and self._copy_version == version(copy) and copy.stat().st_nlink == 1:
+            same = next((at for at, (old, new) in enumerate(zip(self._chunks, chunks, strict=False)) if old != new), 0)
+            try:
+                file = _patiently(lambda: open(copy, "r+b", buffering=BUFFER_BYTES))  # noqa: SIM115
                 file.seek(sum(map(len, chunks[:same])))
-                file.writelines(chunks[same:])
-                file.truncate()
-            self._chunks, self._version = chunks, version(path)
+                _finish_as(path, file, chunks[same:], durable=True)
+            except OSError:
+                self._copy(copy, self._chunks)
+                raise
+        else:
+            write(path, chunks)
+        self._copy(copy, chunks)
+
+    def _copy(self, copy: Path, chunks: Sequence[bytes]) -> None:
+        self._copy_version = ""
+        try:
+            copy.parent.mkdir(exist_ok=True)
+            copy.unlink(missing_ok=True)
+            with open(copy, "xb", buffering=BUFFER_BYTES) as file:
+                file.writelines(chunks)
+                file.flush()
+                if hasattr(os, "posix_fadvise"):
+                    # Starts the copy on its way to the disk without waiting for it.
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            _stamp(copy)
+            self._chunks, self._copy_version = chunks, version(copy)
         except OSError as error:
-            self._version = ""
-            log.warning("Saved, but the backup could not be updated: %a", error)
+            log.warning("The backup copy could not be made: %a", error)
 
 
 class Mover:

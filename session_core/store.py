@@ -26,7 +26,7 @@ class Files(NamedTuple):
 @dataclass
 class _Cached:
     session: Session = field(default_factory=Session)
-    backup: storage.Backup = field(default_factory=storage.Backup)
+    file: storage.BackedUpFile = field(default_factory=storage.BackedUpFile)
 
 
 class Store:
@@ -82,11 +82,11 @@ class Store:
         if stem is None or not os.path.exists(os.path.join(self.root, f"{stem}.json")):
             stem = next((stem for stem in self._stems() if names.from_stem(stem).casefold() == key), None)
             if stem is None:
-                return self.files_named(names.to_stem(session_id))
+                return self._files_named(names.to_stem(session_id))
             self._found[key] = stem
-        return self.files_named(stem)
+        return self._files_named(stem)
 
-    def files_named(self, stem: str) -> Files:
+    def _files_named(self, stem: str) -> Files:
         return Files(self.path(f"{stem}.json"), self.path(stem), self.path(".backups", f"{stem}.bak"))
 
     def existing(self, session_id: str) -> Files:
@@ -100,7 +100,7 @@ class Store:
         for number in count(1):
             session_id = wanted if number == 1 else f"{wanted[:100]}-{number}"
             files = self.files(session_id)
-            if suits(files) or not any(path.exists() for path in files):
+            if suits(files) or not files.document.exists():
                 return session_id
         raise AssertionError
 
@@ -138,11 +138,9 @@ class Store:
             after = change(before)
             if after is before:
                 return before
-            chunks = session_file.encode(after)
-            storage.write(files.document, chunks)
             cached = self._cached(files)
+            cached.file.write(files.document, files.backup, session_file.encode(after))
             after = cached.session = replace(after, version=storage.version(files.document))
-            cached.backup.update(files.backup, chunks)
         self.on_change(session_id)
         return after
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import phrases, regression
 from .model import Prompt, Session, judged, memoized
 from .phrases import FUNCTION_WORDS, Phrase
+from .regression import Floats
 
 LEAST_RATINGS = 8
 LEAST_PROMPTS = 3
@@ -99,6 +100,14 @@ def _parse(text: str) -> _Parsed:
     return _Parsed(clauses, found, np.fromiter(found, np.int64, len(found)), is_tag)
 
 
+def _contrasts(ratings: Floats, weights: Floats, held: Floats, stars: Floats) -> Floats:
+    """For each phrase, by how many standard errors its prompts are rated above the others."""
+    total = weights.sum()
+    mean = weights @ ratings / total
+    variance = weights @ (ratings - mean) ** 2 / total + regression.NOISE_FLOOR
+    return (stars - mean * held) / np.sqrt(variance * np.maximum(held * (1 - held / total), 1e-6))
+
+
 class _Table:
     """Which rated prompt (row, newest first) holds which phrase (column)."""
 
@@ -124,44 +133,45 @@ class _Table:
         is_tag = np.bincount(self.columns, as_tag, len(self.keys)) >= 0.2 * counts[usable]
         self.priors = np.sqrt(counts[usable]) * np.where(is_tag, TAG_PRIOR, 1)
 
-    def _sums(self, values: regression.Floats) -> regression.Floats:
-        return np.bincount(self.columns, values[self.rows], len(self.keys)).astype(float)
+    def _sums(self, values: Floats) -> Floats:
+        """For each phrase, the sum over its rows. `values` may cover only the first rows."""
+        end = np.searchsorted(self.rows, len(values))
+        return np.bincount(self.columns[:end], values[self.rows[:end]], len(self.keys)).astype(float)
 
-    def _holders(self, columns: NDArray[np.intp]) -> regression.Floats:
+    def _holders(self, columns: NDArray[np.intp]) -> Floats:
         place = np.full(len(self.keys), len(columns))
         place[columns] = np.arange(len(columns))
         dense = np.zeros((len(self.rated), len(columns) + 1))
         dense[self.rows, place[self.columns]] = 1
         return dense[:, :-1]
 
-    def _contrasts(self, weights: regression.Floats) -> regression.Floats:
-        """For each phrase, by how many standard errors its prompts are rated above the others."""
-        total = weights.sum()
-        deviations = self.ratings - weights @ self.ratings / total
-        variance = weights @ deviations**2 / total + regression.NOISE_FLOOR
-        held = self._sums(weights)
-        return self._sums(weights * deviations) / np.sqrt(variance * np.maximum(held * (1 - held / total), 1e-6))
+    def _totals(self, weights: Floats) -> tuple[Floats, Floats]:
+        """For each candidate, the weight and the weighted stars of its prompts among the first len(weights)."""
+        stars = weights * self.ratings[: len(weights)]
+        return self._sums(weights)[self.candidates], self._sums(stars)[self.candidates]
 
     def _forget_reversed(self) -> None:
         """Where new ratings clearly contradict older ones about a phrase, the taste has changed: drop the old."""
-        age = np.arange(len(self.rated))
         windows = [window for window in CHANGE_WINDOWS if window + LEAST_RATINGS <= len(self.rated)]
         if not windows:
             return
-        new, old = (
-            np.array([self._contrasts(side(age, window) * 1.0)[self.candidates] for window in windows])
-            for side in (np.less, np.greater_equal)
-        )
-        conflict = np.where(np.minimum(abs(new), abs(old)) > 2, -new * old, 0)
+        ones = np.ones(len(self.rated))
+        all_held, all_stars = self._totals(ones)
+        conflict = np.zeros((len(windows), len(self.candidates)))
+        for at, window in enumerate(windows):
+            held, stars = self._totals(ones[:window])
+            new = _contrasts(self.ratings[:window], ones[:window], held, stars)
+            old = _contrasts(self.ratings[window:], ones[window:], all_held - held, all_stars - stars)
+            conflict[at] = np.where(np.minimum(abs(new), abs(old)) > 2, -new * old, 0)
         for at in np.flatnonzero(conflict.max(axis=0) > np.log(conflict.size) + 1.5).tolist():
-            outdated = age >= windows[int(conflict[:, at].argmax())]
-            self.weights[outdated & (self._holders(self.candidates[at : at + 1])[:, 0] > 0)] = 0
+            holders = self.rows[self.columns == self.candidates[at]]
+            self.weights[holders[holders >= windows[int(conflict[:, at].argmax())]]] = 0
 
     def traits(self) -> list[Trait]:
         if not len(self.candidates):
             return []
         self._forget_reversed()
-        promise = np.abs(self._contrasts(self.weights)[self.candidates])
+        promise = np.abs(_contrasts(self.ratings, self.weights, *self._totals(self.weights)))
         shortlist = self.candidates[np.argsort(-promise, kind="stable")[:SHORTLIST]]
         holders = self._holders(shortlist)
         priors = self.priors[shortlist] / self.priors[self.candidates].sum()

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from . import images, limits, names, session_file, storage
+from . import images, limits, names, session_file, storage, trash
 from .errors import Conflict, InvalidInput, SessionMemoryError, Unreadable
 from .store import Files, Store
 
@@ -23,11 +23,11 @@ log = logging.getLogger(__name__)
 
 def rename(store: Store, session_id: str, new_id: str) -> str:
     with store.locked():
-        old, new = store.existing(session_id), store.files_named(names.to_stem(new_id))
+        old = store.existing(session_id)
         if names.key(new_id) != names.key(session_id):
             _require_free(store, new_id)
-            store.mover.move(list(zip(old, new, strict=True)))
-        elif old.document.name != new.document.name:
+            store.mover.move(list(zip(old, trash.vacated(store, new_id), strict=True)))
+        elif old.images.name != names.to_stem(new_id):
             # Only the letter case changes, which is the same name to Windows and macOS: go by way of another.
             between = store.free_id("renaming")
             rename(store, session_id, between)
@@ -66,7 +66,7 @@ def _install(
             storage.write(path, [document])
         with store.locked():
             session_id = store.free_id(names.clean(wanted))
-            store.mover.move(list(zip(staged, store.files(session_id), strict=True)))
+            store.mover.move(list(zip(staged, trash.vacated(store, session_id), strict=True)))
     store.on_change(session_id)
     return session_id
 
@@ -146,7 +146,8 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int) -> bytes:
 
 def adopt(store: Store, drop_in: Path) -> None:
     """Move the sessions in the drop-in folder into the store. One whose id is taken gets a number."""
-    if drop_in.resolve() == store.root.resolve():
+    # What cannot be deleted from there would be brought in again at every start.
+    if drop_in.resolve() == store.root.resolve() or not os.access(drop_in, os.W_OK):
         return
     for document in sorted(drop_in.glob("[!.]*.json")):
         try:

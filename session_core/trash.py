@@ -51,6 +51,12 @@ def discard_session(store: Store, session_id: str) -> None:
     store.on_change(session_id)
 
 
+def vacated(store: Store, session_id: str) -> Files:
+    """Where a new session goes, cleared of anything left by one whose file was deleted by hand. Hold the lock."""
+    discard_session(store, session_id)
+    return store.files(session_id)
+
+
 def discard_run(store: Store, session_id: str, number: int, run_id: str | None = None) -> None:
     with store.locked():
         run = store.load(session_id).run(number, run_id)
@@ -148,7 +154,7 @@ def _restore_session(store: Store, item: Item, kept: Files) -> Item:
     if not kept.document.exists():
         raise Conflict(f"These images belong to no stored run. Copy them from {kept.images} if you want them.")
     session_id = store.free_id(item.name)
-    store.mover.move(list(zip(kept, store.files(session_id), strict=True)))
+    store.mover.move(list(zip(kept, vacated(store, session_id), strict=True)))
     return replace(item, name=session_id)
 
 

@@ -55,11 +55,11 @@ class Workflow:
         wire = self[writer].wires.get("prompt")
         return wire is not None and self[wire.node].kind == PROMPT_LIST
 
-    def prompt_count(self, writer: str) -> int:
-        """The count of a Prompt List that splits the same reply for the sampler; 0 if there is none."""
+    def prompt_count(self, writer: str) -> int | None:
+        """The count of a Prompt List that splits the same reply for the sampler, if there is one. 0 if computed."""
         reply = self[writer].wires.get("prompt")
         lists = (node for node in self.of_kind(PROMPT_LIST) if reply and self[node].wires.get("text") == reply)
-        return next((count for node in lists if isinstance(count := self.value(node, "count"), int)), 0)
+        return next((count if isinstance(count := self.value(node, "count"), int) else 0 for node in lists), None)
 
     def seed_and_model(self, editor: str) -> tuple[str, str]:
         """Those nearest to the Editor's images, on this side of the LLM."""

@@ -6,8 +6,8 @@ from comfyui_session_memory.session_core import names
 from comfyui_session_memory.session_core.errors import InvalidInput
 from support.nodes import read, write
 
-IDS = ["my project", "myproject", "my_project", "my%20project", "a.b", "ab", "a", "a.json", "🎨", "🦊", "CON", "nul", "..",
-       "../x", "/x", "a\\b", "c:", ".trash", "東京", "a\0b", "a."]  # fmt: skip
+IDS = ["my project", "myproject", "my_project", "my%20project", "a.b", "ab", "a", "a.json", "🎨", "🦊", "CON", "nul"]
+IDS += ["..", "../x", "/x", "a\\b", "c:", ".trash", "東京", "a\0b", "a."]
 
 
 def test_different_ids_never_share_a_file_or_leave_the_store(store, tmp_path):

@@ -102,6 +102,11 @@ def test_an_earlier_rating_of_unmarked_text_stays_on_all_of_it(store):
     assert store.load("s").runs[1].texts == ("1. fox\n2. owl",)
 
 
+def test_a_header_pasted_with_no_break_spaces_still_gives_the_number(store):
+    put(store, {"entries": ["---\u00a0RUN\u00a07\u00a0---\nfox"]})
+    assert store.load("s").runs[7].texts == ("fox",)
+
+
 def test_a_prompt_edited_by_hand_keeps_its_rating(store):
     write()
     rate(1, 2, 5)

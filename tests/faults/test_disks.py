@@ -90,6 +90,25 @@ def test_a_scanner_holding_the_file_is_waited_for(monkeypatch):
     assert document()["feedback"]["1"]["prompts"]["1"]["rating"] == 5
 
 
+def test_no_write_changes_what_a_reader_or_a_snapshot_already_has(store, tmp_path):
+    write()
+    files = store.files("s")
+    before = files.document.read_bytes()
+    os.link(files.backup, tmp_path / "snapshot")
+    with open(files.document, "rb") as reader:
+        for stars in (1, 2, 3):
+            rate(1, 1, stars)
+        assert reader.read() == (tmp_path / "snapshot").read_bytes() == before
+
+
+def test_a_damaged_backup_never_becomes_the_file(store):
+    write()
+    with open(store.files("s").backup, "r+b") as backup:
+        backup.write(b"damage" * 20)
+    rate(1, 1, 5)
+    assert document()["entries"][0]["prompt"].endswith("a grey owl\n")
+
+
 def test_a_rename_that_is_refused_halfway_is_undone(store, monkeypatch):
     write()
     review([greys(10)])

@@ -16,11 +16,9 @@ from support import FIXTURES
 from support.nodes import append, context, rate, read, write
 from support.processes import exit_code, needs_fork, spawn
 
-PIECES = [
-    *"\n\n\n  \t\r*_#>|-:.,)([]{}\"'`\\1290aA、：東🎨\ud83d\u2028\0²٣", "PROMPT", "Prompt 1", "prompt 2:", "STATE:", "NEGATIVE ",
-    "<prompt>", "</prompt>", "<summary>", "</summary>", "<think>", "</think>", "```", "---", "\n- ", "\n1. ", '["', '{"prompts":',
-    "Sure!", "Let me know", "fox", "no ", "<lora:", "\\ud83d",
-]  # fmt: skip
+PIECES = [*"\n\n\n  \t\r*_#>|-:.,)([]{}\"'`\\1290aA、：東🎨\ud83d\u2028\0²٣", "PROMPT", "Prompt 1", "prompt 2:"]
+PIECES += ["STATE:", "NEGATIVE ", "<prompt>", "</prompt>", "<summary>", "</summary>", "<think>", "</think>", "```"]
+PIECES += ["---", "\n- ", "\n1. ", '["', '{"prompts":', "Sure!", "Let me know", "fox", "no ", "<lora:", "\\ud83d"]
 VALUES = [
     None,
     True,
@@ -104,8 +102,8 @@ def capped(work, seconds):
     return exit_code(spawn(limited))
 
 
-FLOODS = ["PROMPT: x\n", "PROMPT 1: x\n", "<prompt>", "<think>", "</think>", "\n", " ", "*", "- ", "-", '["', "['", '{"a":1}\n',
-          ",", "1. ", "a", "a-", "no ", "東", ": ", "```\n", "|", "\n1.", "STATE:", "1"]  # fmt: skip
+FLOODS = ["PROMPT: x\n", "PROMPT 1: x\n", "<prompt>", "<think>", "</think>", "\n", " ", "*", "- ", "-", '["', "['"]
+FLOODS += ['{"a":1}\n', ",", "1. ", "a", "a-", "no ", "東", ": ", "```\n", "|", "\n1.", "STATE:", "1"]
 
 
 @needs_fork

@@ -131,6 +131,8 @@ def test_bad_input_names_its_cause(path):
         append(path, " ")
     with pytest.raises(InvalidInput, match="not a file name"):
         context("")
+    with pytest.raises(InvalidInput, match="network share"):
+        context(r"\\localhost\share\story.txt")
     path.write_bytes("PROMPT: a\nSTATE: café".encode("cp1252"))
     with pytest.raises(Unreadable, match=r"not UTF-8 text \(line 2\)"):
         context(path)

@@ -25,6 +25,11 @@ def test_a_list_is_one_run_and_its_items_stay_whole(store):
     assert [run.texts for run in store.load("s").runs.values()] == [("1. fox\n2. owl", "tram")]
 
 
+def test_a_list_of_whole_replies_is_one_run_of_all_their_prompts(store):
+    write([TWO, "<prompt>a tram</prompt>", "a kite\nNEGATIVE PROMPT 1: blur"])
+    assert store.load("s").runs[1].texts == ("a red fox", "a grey owl", "a tram", "a kite\nNEGATIVE PROMPT 1: blur")
+
+
 def test_the_same_reply_is_another_pass_only_of_the_latest_run():
     for prompt, summary in (("a", ""), ("a", ""), ("a", "x"), ("b", ""), ("a", "")):
         write(prompt, summary)

@@ -41,6 +41,13 @@ def test_rename_and_duplicate_carry_everything_and_overwrite_nothing(api):
         assert api.ask(route, {"session": "s", "to": "x"})[0] == 404
 
 
+def test_the_name_of_a_session_deleted_by_hand_is_free_and_its_images_do_not_linger(api, store):
+    write(session="t")
+    store.files("s").document.unlink()
+    api.post("rename", session="t", to="s")
+    assert (listed(api), stored_greys(1), len(api.get("trash")["items"])) == (["s"], {}, 1)
+
+
 def test_a_reset_session_is_restored_beside_its_successor(api):
     before = document()
     read(reset=True)

@@ -5,7 +5,7 @@ import pytest
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.session_core import serving
 from comfyui_session_memory.session_core.studio import Studio
-from support import FIXTURES
+from support import FIXTURES, packages
 from support.browser import chromium
 from support.server import Server
 
@@ -52,9 +52,21 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    context = browser.new_context(viewport={"width": 1500, "height": 1200}, permissions=["clipboard-read", "clipboard-write"])
+    context = browser.new_context(
+        viewport={"width": 1500, "height": 1200}, permissions=["clipboard-read", "clipboard-write"]
+    )
     errors = []
     context.on("weberror", lambda error: errors.append(error.error.stack or error.error.message))
     yield context.new_page()
     context.close()
     assert [error for error in errors if "/panel/" in error or "/comfy/" in error or "session_" in error] == []
+
+
+@pytest.fixture(scope="session")
+def repository(tmp_path_factory):
+    return packages.make_repository(tmp_path_factory.mktemp("repository"))
+
+
+@pytest.fixture(scope="session")
+def wheel(repository):
+    return packages.build(repository)

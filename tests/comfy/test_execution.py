@@ -66,8 +66,8 @@ def test_an_unwired_editor_that_runs_first_waits_for_its_run(loop):
 
 
 def test_the_writer_splits_as_the_prompt_list_does(comfy, loop):
-    loop.execute(list={"text": ["name", 0], "count": 2}, name={"value": "fox\nowl"}, reader={"session_id": loop.session},
-                 writer={"prompt": ["name", 0]})  # fmt: skip
+    lines = {"name": {"value": "fox\nowl"}, "reader": {"session_id": loop.session}}
+    loop.execute(list={"text": ["name", 0], "count": 2}, writer={"prompt": ["name", 0]}, **lines)
     assert [prompt["text"] for prompt in comfy.run(loop.session)["prompts"]] == ["fox", "owl"]
     assert loop.greys(1) == [[10], [110]]
 
@@ -90,7 +90,9 @@ def test_a_failure_in_another_branch_ends_a_pause(comfy, loop):
 
 def test_favorites_with_none_yet_skips_only_what_needs_them(comfy, loop):
     favorites = node("SessionMemory_Favorites", session_id=loop.session, min_rating=4, limit=4)
-    needs, optional = ({"f": favorites, "sink": node(kind, image=["f", 1])} for kind in ("ProbeSink", "ProbeOptionalSink"))
+    needs, optional = (
+        {"f": favorites, "sink": node(kind, image=["f", 1])} for kind in ("ProbeSink", "ProbeOptionalSink")
+    )
     assert comfy.execute(optional) == {"sink": {"greys": [None]}}
     assert comfy.execute(needs) == {}
     loop.execute()
@@ -100,7 +102,14 @@ def test_favorites_with_none_yet_skips_only_what_needs_them(comfy, loop):
 
 def test_a_context_read_sees_the_last_append(comfy, tmp_path):
     def manager(mode, **inputs):
-        return node("SessionMemory_ContextManager", file_path=["path", 0], history_count=2, mode=mode, force_reset=False, **inputs)
+        return node(
+            "SessionMemory_ContextManager",
+            file_path=["path", 0],
+            history_count=2,
+            mode=mode,
+            force_reset=False,
+            **inputs,
+        )
 
     graph = {
         "path": node("PrimitiveString", value=str(tmp_path / "story.txt")),

@@ -220,7 +220,9 @@ def test_each_template_loads_whole(page, comfy, template):
     artist = Artist(page, comfy, False).open(template)
     graph = page.evaluate("async () => (await app.graphToPrompt()).output")
     wires = [value for node in graph.values() for value in node["inputs"].values() if isinstance(value, list)]
-    assert sorted((int(node), slot) for node, slot in wires) == sorted((link[1], link[2]) for link in artist.workflow["links"])
+    assert sorted((int(node), slot) for node, slot in wires) == sorted(
+        (link[1], link[2]) for link in artist.workflow["links"]
+    )
     assert template in comfy.get("workflow_templates")["session-memory"]
 
 

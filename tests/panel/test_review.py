@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import eventually
-from support.nodes import greys, review, start_review, stored_greys, write
+from support.nodes import greys, start_review, stored_greys, write
 
 
 def stars(store, run):
@@ -81,7 +81,7 @@ def test_markup_stays_text_in_every_view(panel, api):
 
 def test_a_repeat_is_flagged_and_leads_to_the_original(panel):
     write(["a heron", "owl number 1"])
-    panel.click("Nearly repeats run 1, prompt 2")
+    panel.click("Repeats run 1")
     expect(panel.title).to_have_text("Run 1 / 3")
 
 
@@ -106,7 +106,9 @@ def test_the_lightbox_zooms_compares_rates_marks_and_deletes(panel, store):
 
 @pytest.mark.parametrize("muted", [False, True])
 def test_a_pause_counts_down_chimes_and_is_continued_by_saving(panel, muted):
-    panel.page.evaluate("window.tones = 0; OscillatorNode.prototype.start = () => tones++; OscillatorNode.prototype.stop = () => {}")
+    panel.page.evaluate(
+        "window.tones = 0; OscillatorNode.prototype.start = () => tones++; OscillatorNode.prototype.stop = () => {}"
+    )
     if muted:
         panel.press("?")
         panel.click("Sound when the workflow pauses", panel.dialog)

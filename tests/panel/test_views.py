@@ -134,7 +134,9 @@ def test_every_view_is_accessible_and_fits(page, api, studio, theme, width):
             panel.click(control)
             expect(page.locator("body")).to_contain_text(shown)
             assert panel.accessibility_faults() == []
-            assert page.evaluate("[...document.querySelectorAll('.sm-root')].every(e => e.scrollWidth <= e.clientWidth)")
+            assert page.evaluate(
+                "[...document.querySelectorAll('.sm-root')].every(e => e.scrollWidth <= e.clientWidth)"
+            )
             panel.press("Escape")
     finally:
         studio.pauses.resume(eventually(studio.pauses.current)[0].token)

@@ -17,7 +17,7 @@ const SESSION_NODES = [READER, EDITOR, "SessionMemory_Writer", "SessionMemory_Fa
 const READER_SETTINGS = ["token_budget", "direction", "base_prompt", "freeze", "max_runs"];
 const RESETS = ["reset_session", "force_reset"];
 /** @type {[number, number]} */
-const EDITOR_SIZE = [560, 900];
+const EDITOR_SIZE = [600, 960];
 const LEAST_PANEL_HEIGHT = 340;
 
 export class Nodes {

@@ -42,8 +42,8 @@ export class Briefing {
       "div",
       { class: "sm-scroll sm-stack", tabindex: 0, role: "group", "aria-label": "What the LLM will read" },
       el("h3", {}, "What the LLM will read"),
-      this.#text,
       this.#remark,
+      this.#text,
     ),
   );
 

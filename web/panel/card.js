@@ -15,7 +15,7 @@ export class Card {
   #shownNote = "";
   #images = el("div", { class: "sm-images" });
   #text = el("span", { class: "sm-text" });
-  #flags = el("div", { class: "sm-flags" });
+  #flags = el("div", { class: "sm-grow" });
   #warning = el("p", { class: "sm-problem" });
   #more = button(this.#text, () => this.#toggleText(), { class: "sm-prompt", "aria-expanded": "false" });
 
@@ -43,9 +43,8 @@ export class Card {
       { class: "sm-card", tabindex: -1, "aria-label": `Prompt ${number}`, onfocusin: () => cursor.select(number) },
       this.#images,
       this.#more,
-      this.#flags,
       this.#warning,
-      el("div", { class: "sm-row sm-verdict" }, this.stars.element, el("span", { class: "sm-grow" }), this.copy),
+      el("div", { class: "sm-row sm-verdict" }, this.stars.element, this.#flags, this.copy),
       this.note,
     );
   }
@@ -69,9 +68,9 @@ export class Card {
 
   /** @param {Place} earlier */
   flagRepeat(earlier) {
-    const label = `Nearly repeats run ${earlier.run}, prompt ${earlier.number}`;
+    const title = `Nearly the same as run ${earlier.run}, prompt ${earlier.number}`;
     const go = () => this.#cursor.goTo(earlier.run, earlier.number);
-    fill(this.#flags, button(label, go, { class: "sm-link" }));
+    fill(this.#flags, button(`Repeats run ${earlier.run}`, go, { class: "sm-link sm-one-line", title }));
   }
 
   /**

@@ -4,6 +4,12 @@ import { soundSwitch } from "./sound.js";
 
 /** @import { Cursor } from "./cursor.js" */
 
+function hint() {
+  return matchMedia("(pointer: coarse)").matches
+    ? "Tap the stars to rate"
+    : "Click a prompt, then press 1–5 to rate it";
+}
+
 /** Whether everything is saved, what failed, whether the workflow waits, and Save Feedback. */
 export class Footer {
   #cursor;
@@ -42,7 +48,7 @@ export class Footer {
     const { session, workspace, error } = this.#cursor;
     const unsaved = workspace.outbox.unsaved(session);
     const failed = unsaved.filter(({ failure }) => failure);
-    const idle = error?.code === "offline" ? error.message : this.#said || "Click a prompt, then press 1–5 to rate it";
+    const idle = error?.code === "offline" ? error.message : this.#said || hint();
     setText(this.#status, failed.length ? "Not saved" : unsaved.length ? "Saving…" : idle);
     this.#showFailures(failed);
     this.#showPause();

@@ -57,6 +57,7 @@ export class Review {
       this.#rebuild(run);
     }
     if (run?.run) this.#showNavigator(run);
+    this.#grid.dataset.prompts = String(prompts.length);
     this.#grid.dataset.passes = String(Math.min(3, Math.max(0, ...prompts.map((prompt) => prompt.images.length))));
     for (const prompt of prompts) this.#cards.get(prompt.number)?.show(prompt, prompt.number === active?.number);
     if (this.#lightbox?.dialog.open) this.#lightbox.show();

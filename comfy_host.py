@@ -2,14 +2,17 @@
 
 # pyright: reportMissingImports=false
 
+import re
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from .session_core import routes, transfer
+from .session_core.endpoints import endpoint
 from .session_core.host import Execution, Host
-from .session_core.studio import PACK_SESSIONS, Studio
+from .session_core.studio import PACK, PACK_SESSIONS, Studio
 from .session_core.workflow import Node, Wire, Workflow
 
 IN_COMFYUI = "folder_paths" in sys.modules
@@ -81,6 +84,9 @@ def _comfy_studio() -> Studio:
     transfer.adopt(made.store, PACK_SESSIONS)
     for route in routes.build(made):
         server.routes.route(route.method, route.path)(route.handler)
+    # ComfyUI's own static route never matches a folder name that needs quoting, such as "session-memory (1)".
+    if quote(PACK.name) != PACK.name:
+        server.routes.get(f"/extensions/{{pack:{re.escape(PACK.name)}}}/{{path:.+}}")(endpoint(routes.web_file))
     return made
 
 

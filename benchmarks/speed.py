@@ -16,6 +16,7 @@ from itertools import count, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest import mock
 
 import torch
 from aiohttp import web
@@ -131,6 +132,10 @@ class Bench:
     def rate(self) -> None:
         rate(self.runs, 1, next(self.turn) % 5 + 1)
 
+    def touch(self) -> None:
+        """The store must then read the file again."""
+        os.utime(self.studio.store.files("s").document)
+
     def side_by_side(self) -> Iterator[tuple[str, list[float]]]:
         replies = iter([reply(prompts(self.rng)) for _ in range(32)])
         old, run = self.baseline, f"session=s&run={self.runs}"
@@ -162,6 +167,7 @@ class Bench:
         }
         return {
             **{name: lambda route=route: self.ask(route) for name, route in gets.items()},
+            "Open a run after another process wrote": lambda: (self.touch(), self.ask("run?session=s")),
             "Save a rating": lambda: self.ask("feedback", self.rating()),
             "What the LLM will read": lambda: self.ask("briefing", {}),
             "Import zip": lambda: self.ask("import", archive),
@@ -193,6 +199,24 @@ class Bench:
                 page.wait_for_function("document.querySelector('.sm-card')")
 
             return timed(paint, repeats=5)[0]
+
+    def scrolling(self) -> list[float]:
+        """The milliseconds that each frame takes while History is flung from the first run to the last."""
+        script = """async (runs) => {
+            const [list, frames] = [document.querySelector(".sm-runs"), []];
+            for (let last = await new Promise(requestAnimationFrame); list.childElementCount < runs; ) {
+                list.parentElement.scrollTop += 200;
+                const now = await new Promise(requestAnimationFrame);
+                frames.push(now - last);
+                last = now;
+            }
+            return frames;
+        }"""
+        with browser.chromium() as chromium:
+            page = chromium.new_page()
+            page.goto(f"{self.server.url}{serving.PAGE}?session=s")
+            page.get_by_role("button", name="History").click()
+            return sorted(page.evaluate(script, self.runs))
 
     def serve_command(self) -> None:
         command = [Path(sys.executable).with_name("session-memory"), "serve", self.studio.store.root, "--port", "0"]
@@ -226,6 +250,20 @@ def table(*heads: str) -> None:
     row(*["---"] * len(heads))
 
 
+def compare_thumbnails(baseline: Baseline, side: int) -> None:
+    batch = picture(side)
+
+    def with_older_torch() -> None:
+        with mock.patch.object(thumbnails, "_torch_has_lanczos", lambda: False):
+            review([batch], "pictures")
+
+    old, ours, older = timed(
+        lambda: baseline.thumbnails(batch), lambda: review([batch], "pictures"), with_older_torch, repeats=7
+    )
+    row(f"Thumbnails of 4 images, {side} px square", old, ours, f"{old / ours:.1f}x")
+    row("the same, without torch's Lanczos", old, older, f"{old / older:.1f}x")
+
+
 def compare(folder: Path) -> None:
     bench = Bench(folder, 1000)
     table(f"Work ({bench.baseline.path.stat().st_size / 1e6:.1f} MB session)", "Baseline, ms", "Ours, ms", "Speed-up")
@@ -233,15 +271,16 @@ def compare(folder: Path) -> None:
         row(name, old, ours, f"{old / ours:.1f}x")
     (floor,) = timed(lambda: bench.ask("nothing"), before=bench.baseline.read)
     row("An HTTP route that does nothing", "", floor, "")
+    row("Save a rating after another process wrote", "", *timed(bench.rate, before=bench.touch), "")
     write(session="pictures")
     for side in (1024, 2048, 4096):
-        batch = picture(side)
-        old, ours = timed(lambda: bench.baseline.thumbnails(batch), lambda: review([batch], "pictures"), repeats=9)  # noqa: B023
-        row(f"Thumbnails of 4 images, {side} px square", old, ours, f"{old / ours:.1f}x")
+        compare_thumbnails(bench.baseline, side)
 
     table("Route, at 1,000 runs", "Longest stall of the event loop, ms")
     for name, action in bench.routes().items():
         row(name, max(bench.rate() or bench.longest_stall(action) for _ in range(5)))
+    frames = bench.scrolling()
+    print(f"\nScrolling History: {median(frames):.0f} ms a frame; 99% within {frames[len(frames) * 99 // 100]:.0f} ms")
     bench.server.stop()
 
 

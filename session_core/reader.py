@@ -11,6 +11,9 @@ from .model import Session
 from .passes import Passes
 from .store import Store
 
+REMEMBERED_READINGS = 64
+"""Each keeps a session in memory, and a server may see a new session id on every queue."""
+
 
 class Outputs(NamedTuple):
     session_memory: str
@@ -49,6 +52,8 @@ class Reader:
         session = self._visible(session_id, self._readings.get(key), freeze)
         self._readings.pop(key, None)
         self._readings[key] = Reading(session, options, max_runs, freeze)
+        for oldest in list(self._readings)[:-REMEMBERED_READINGS]:
+            del self._readings[oldest]
 
         def probe() -> str:
             return self._visible(session_id, None if reset else self._readings.get(key), freeze).version

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 
-from . import images, limits, replies, storage, trash
+from . import answers, images, limits, replies, storage, trash
 from .errors import InvalidInput
 from .model import Run, Session
 from .store import Store
@@ -16,8 +16,8 @@ def draft(
     prompts: Sequence[str], summaries: Sequence[str], count: int | None = None, already_split: bool = False
 ) -> Run:
     """The run, as yet unnumbered, that the Writer's inputs make. `count` is that of a Prompt List given the same."""
-    texts = [replies.answer(text, "prompt") for text in prompts]
-    summary = "\n".join(dict.fromkeys(filter(None, (replies.answer(text, "summary").strip() for text in summaries))))
+    texts = [answers.answer(text, "prompt") for text in prompts]
+    summary = "\n".join(dict.fromkeys(filter(None, (answers.answer(text, "summary").strip() for text in summaries))))
     if not any(texts) and not summary:
         raise InvalidInput("Both prompt and summary are empty, so there is nothing to store. Connect the LLM's reply.")
     if not any(texts):
@@ -36,7 +36,7 @@ def draft(
 
 def _in_item(text: str, count: int | None) -> list[str]:
     """An item of a list is one prompt, unless it is plainly a whole reply."""
-    return replies.split(text, count or 0) if count is not None or replies.has_marked_prompts(text) else [text.strip()]
+    return replies.split(text, count or 0) if count is not None or answers.has_marked_prompts(text) else [text.strip()]
 
 
 def record(store: Store, session_id: str, new: Run, max_runs: int, awaited: Sequence[Run] = ()) -> Run:

@@ -18,7 +18,7 @@ from .views import PREFIX, Json
 WEB = PACK / "web"
 OUTPUTS = ("system_prompt", "session_memory", "session_feedback")
 # Spelled out, because Windows takes its types from a registry that often has .js wrong.
-_WEB_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css", ".html": "text/html"}
+_WEB_TYPES = {".js": "javascript", ".mjs": "javascript", ".css": "css", ".html": "html", ".md": "markdown"}
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'self'"
 
 
@@ -35,8 +35,8 @@ def build(studio: Studio) -> list[web.RouteDef]:
         "sessions": api.sessions,
         "trash": api.trash,
         "export_rated": api.export_rated,
-        "page": lambda _: _web_file("page/index.html"),
-        "web/{path:.+}": lambda given: _web_file(given.text("path")),
+        "page": lambda _: web_file(Arguments({"path": "page/index.html"})),
+        "web/{path:.+}": web_file,
     }
     writes = {
         "feedback": api.feedback,
@@ -61,12 +61,15 @@ def build(studio: Studio) -> list[web.RouteDef]:
     ]
 
 
-def _web_file(name: str) -> web.Response:
+def web_file(given: Arguments) -> web.Response:
+    name = given.text("path")
     path = {path.relative_to(WEB).as_posix(): path for path in WEB.rglob("*")}.get(name)
     if path is None or path.suffix not in _WEB_TYPES:
         raise NotFound(f"The panel has no file {name!r:.80}. Reload the page.")
     headers = {**SAFE_HEADERS, "Content-Security-Policy": _PAGE_POLICY}
-    return web.Response(body=path.read_bytes(), content_type=_WEB_TYPES[path.suffix], charset="utf-8", headers=headers)
+    return web.Response(
+        body=path.read_bytes(), content_type=f"text/{_WEB_TYPES[path.suffix]}", charset="utf-8", headers=headers
+    )
 
 
 def _download(session_id: str, suffix: str, content_type: str) -> dict[str, str]:

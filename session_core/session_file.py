@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from . import limits, replies
+from . import answers, limits, replies
 from .errors import InvalidInput, Unreadable
 from .model import Feedback, Run, Session, memoized
 
@@ -222,7 +222,7 @@ def _split_afresh(reply: str, count: int, rated: Any) -> tuple[str, ...]:
         return ("",) * count
     # The earlier pack showed unmarked text as one prompt, and that is what a lone rating judged.
     rated_whole = not count and isinstance(rated, dict) and list(rated) == ["1"]
-    if not rated_whole or replies.has_marked_prompts(reply):
+    if not rated_whole or answers.has_marked_prompts(reply):
         with suppress(InvalidInput):
             return tuple(replies.split(reply, count))
     return (reply,) * max(count, 1)

@@ -113,7 +113,9 @@ def import_zip(store: Store, source: IO[bytes], session_id: str | None = None) -
             )
             wanted = session_id or names.from_stem(os.fsdecode(documents[0].stem.encode()))
             return _install(store, wanted, document, pictures)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError) as error:
+    except InvalidInput:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise InvalidInput(f"That is not a readable zip ({error}). Export the session again.") from None
 
 

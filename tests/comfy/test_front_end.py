@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import secrets
 
 import aiohttp
@@ -77,8 +78,11 @@ def test_a_new_user_runs_rates_and_runs_again(artist):
 
     artist.run()
     expect(artist.title).to_have_text("Run 2 / 2")
-    shown = lambda: artist.page.evaluate("JSON.stringify(app.nodeOutputs)")  # noqa: E731
-    eventually(lambda: "REPLICATE (run 1, prompt 1" in shown() and "AVOID (run 1, prompt 2" in shown())
+    # From the server: front end 1.62.3 loses the previews of a job this quick.
+    eventually(lambda: not artist.comfy.get("queue")["queue_running"])
+    (latest,) = artist.comfy.get("history", max_items=1)
+    shown = "".join(output["text"][0] for output in artist.comfy.outputs(latest).values())
+    assert re.search(r"REPLICATE \(run 1, prompt 1.*\nAVOID \(run 1, prompt 2", shown)
     saved = artist.on_node(EDITOR, "node.serialize().widgets_values")
     assert saved[1:] == ["non_blocking", 0, 1, "interleaved", 0]
 
@@ -98,11 +102,10 @@ def test_an_unsaved_note_survives_undo_and_a_change_of_tab(artist):
     expect(artist.root).to_contain_text("elsewhere")
     artist.on_node("SessionMemory_Reader", rename.format(artist.session))
 
-    tabs = page.locator(".workflow-tabs .workflow-tab")
-    ours = tabs.count() - 1
+    ours = page.evaluate("app.extensionManager.workflow.activeWorkflow.filename")
     page.evaluate("app.extensionManager.command.execute('Comfy.NewBlankWorkflow')")
     expect(page.locator(".sm-panel:visible")).to_have_count(0)
-    tabs.nth(ours).click()
+    page.locator(".workflow-tabs").get_by_text(ours, exact=True).last.click()
     expect(artist.note(1)).to_have_value("not saved yet")
     page.unroute_all()
     eventually(lambda: artist.stored("notes")[0] == "not saved yet")
@@ -173,16 +176,21 @@ def test_both_themes_have_enough_contrast(page, comfy, theme):
 
 
 def proxy_to(comfy):
+    async def relay(upstream, socket):
+        async for message in upstream:
+            if isinstance(message.data, str):
+                await socket.send_str(message.data)
+
     async def forward(request):
         target = comfy.url + request.raw_path.removeprefix("/behind/here")
         async with aiohttp.ClientSession() as client:
             if request.match_info["path"] == "ws":
                 await (socket := web.WebSocketResponse()).prepare(request)
                 async with client.ws_connect(target) as upstream:
-                    listening = asyncio.ensure_future(socket.receive())
-                    async for message in upstream:
-                        await socket.send_str(message.data) if isinstance(message.data, str) else None
-                    listening.cancel()
+                    relaying = asyncio.ensure_future(relay(upstream, socket))
+                    while not socket.closed:
+                        await socket.receive()
+                    relaying.cancel()
                 return socket
             headers = {"Content-Type": request.content_type}
             async with client.request(request.method, target, data=await request.read(), headers=headers) as answer:
@@ -217,12 +225,13 @@ def test_each_template_loads_whole(page, comfy, template):
     if (missing := kinds - {"MarkdownNote", *comfy.get("object_info")}) and comfy.versions["comfyui_version"] < "0.33":
         pytest.skip(f"this ComfyUI is older than {missing}")
     assert missing == set()
-    artist = Artist(page, comfy, False).open(template)
+    artist = Artist(page, comfy, False).open(template, **{"Comfy.Validation.Workflows": True})
     graph = page.evaluate("async () => (await app.graphToPrompt()).output")
     wires = [value for node in graph.values() for value in node["inputs"].values() if isinstance(value, list)]
     assert sorted((int(node), slot) for node, slot in wires) == sorted(
         (link[1], link[2]) for link in artist.workflow["links"]
     )
+    expect(page.get_by_text("Invalid workflow")).to_have_count(0)
     assert template in comfy.get("workflow_templates")["session-memory"]
 
 

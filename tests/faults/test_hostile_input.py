@@ -10,7 +10,16 @@ from pathlib import Path
 import pytest
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import blocks, briefing, directives, history, replies, session_file, transfer
+from comfyui_session_memory.session_core import (
+    blocks,
+    briefing,
+    directives,
+    history,
+    replies,
+    session_file,
+    transfer,
+    trash,
+)
 from comfyui_session_memory.session_core.errors import InvalidInput, SessionMemoryError, Unreadable
 from support import FIXTURES
 from support.nodes import append, context, rate, read, write
@@ -85,6 +94,18 @@ def test_a_session_file_is_refused_or_usable_and_stable(size):
         )
         assert "".join(texts).encode().decode() == "".join(texts)
         assert len(history.search(session, "", ())) == len(session.runs)
+
+
+def test_a_damaged_zip_is_refused_or_imports_a_readable_session(earlier_sessions, store, size):
+    rng = random.Random(0)
+    transfer.export_zip(store, "legacy", archive := io.BytesIO())
+    for _ in range(size(300, 3000)):
+        data = bytearray(archive.getvalue())
+        data[rng.choice([rng.randrange(60), -rng.randrange(1, 260), rng.randrange(len(data))])] = rng.randrange(256)
+        with suppress(InvalidInput):
+            imported = transfer.import_zip(store, io.BytesIO(data), "imported")
+            assert store.load(imported) == store.load("legacy")
+            trash.discard_session(store, imported)
 
 
 def capped(work, seconds):

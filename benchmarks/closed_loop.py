@@ -50,7 +50,7 @@ def plot(curves: Sequence[Sequence[float]], without_memory: float) -> None:
         axes.plot(runs, curve, color="#1a63d0", alpha=0.25, label=None if number else "one taste")
     axes.plot(runs, [mean(run) for run in zip(*curves, strict=True)], "o-", color="#1a63d0", label="mean")
     axes.axhline(without_memory, color="grey", linestyle="--", label="no memory")
-    axes.set(xlabel="Run", ylabel="Mean rating (simulated rater)", xticks=runs, ylim=(2, 5))
+    axes.set(xlabel="Run", ylabel="Mean rating (simulated rater)", xticks=runs, ylim=(1, 5))
     axes.legend(frameon=False, loc="lower right", ncols=3)
     figure.savefig(PLOT, dpi=120)
 
@@ -72,7 +72,8 @@ def main() -> None:
     for name, runs in (("1-3", slice(3)), ("8-10", slice(-3, None))):
         means = [mean(curve[runs]) for curve in curves]
         print(f"Runs {name}: {mean(means):.2f} (sd over tastes {stdev(means):.2f})")
-    print("Near-duplicates by taste:", ", ".join(f"{mean(shares):.0%}" for shares in repeats))
+    by_taste = [mean(shares) for shares in repeats]
+    print(f"Near-duplicates: {mean(by_taste):.1%}; by taste", ", ".join(f"{share:.0%}" for share in by_taste))
 
 
 if __name__ == "__main__":

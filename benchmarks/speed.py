@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count, pairwise
 from pathlib import Path
 from statistics import median
@@ -156,7 +157,7 @@ class Bench:
         archive = self.ask("export?session=s")
         gets = {
             "Open a run": f"run?session=s&run={self.runs}",
-            "Image preview": f"image?session=s&run={self.runs}&prompt=1&image=0&size=512",
+            "Image preview": f"image?session=s&run={self.runs}&prompt=1&image=0&size=500",
             "History, first page": "history?session=s",
             "Search": "history?session=s&search=glacier+linocut",
             "Next unrated prompt": "unrated?session=s",
@@ -196,7 +197,7 @@ class Bench:
 
             def paint() -> None:
                 page.goto(f"{self.server.url}{serving.PAGE}?session=s")
-                page.wait_for_function("document.querySelector('.sm-card')")
+                page.wait_for_selector(".sm-card")
 
             return timed(paint, repeats=5)[0]
 
@@ -279,6 +280,9 @@ def compare(folder: Path) -> None:
     table("Route, at 1,000 runs", "Longest stall of the event loop, ms")
     for name, action in bench.routes().items():
         row(name, max(bench.rate() or bench.longest_stall(action) for _ in range(5)))
+    copies = [json.loads(bench.ask("duplicate", {"to": f"cold{n}"}))["session"] for n in range(5)]
+    stalls = [bench.longest_stall(partial(bench.ask, f"run?session={name}")) for name in copies]
+    row("Open a run of a session not yet in memory", max(stalls))
     frames = bench.scrolling()
     print(f"\nScrolling History: {median(frames):.0f} ms a frame; 99% within {frames[len(frames) * 99 // 100]:.0f} ms")
     bench.server.stop()

@@ -8,7 +8,7 @@ from .errors import InvalidInput
 _THOUGHT = "think|thinking|thought|thoughts|reasoning|scratchpad"
 _REASONING = re.compile(
     rf"(?P<close>[<\[◁]/(?:{_THOUGHT})[>\]▷]|<channel\|>|<\|channel\|>final<\|message\|>)"
-    rf"|<(?:{_THOUGHT})>|\[think\]|◁think▷|<\|channel>thought|<\|channel\|>analysis",
+    rf"|<(?:{_THOUGHT})(?: [^<>]{{0,80}})?>|\[think\]|◁think▷|<\|channel>thought|<\|channel\|>analysis",
     re.IGNORECASE,
 )
 _BLANK_LINES = re.compile(r"\A\s*\n")

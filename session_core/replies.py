@@ -11,6 +11,8 @@ from .errors import InvalidInput
 _TAG = re.compile(r"<(/?)(?:image_)?prompt(?:[ _-]?\d{1,4})?(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 _SUMMARY_TAG = re.compile(r"<(/?)summary>", re.IGNORECASE)
 _JSON_START = re.compile(r"""(?:^|: )[ \t]{0,8}(?=[\[{]\s{0,40}["{]|\[\s{0,40}'|\[\s{0,9}\]\Z)""", re.MULTILINE)
+# What may stand before a label: a quote mark, a heading or list marker, an emoji, then bold that closes early
+# ("**Prompt 1**:"), late ("**Prompt 1:**") or somewhere in the text.
 _LEAD = r"[ \t>]{0,8}(?:#{1,6} ?|[-*•] |\d{1,4}[.)] )?(?:[^\w\s*\[]{1,3} )?(?P<bold>\*{0,3}|__)\[?"
 _LABEL = re.compile(
     rf"{_LEAD}(?:image |positive )?"
@@ -23,6 +25,7 @@ _LABEL = re.compile(
 _BARE_LABEL = re.compile(
     rf"{_LEAD}(?:image |positive |final )?prompt(?P<early>(?P=bold))?[:：](?P<late>(?P=bold))?", re.IGNORECASE
 )
+# "1.", "(2)", "B)" and "3、", but not "1.5 m" or "A fox".
 _NUMBERED = re.compile(
     r"(?P<indent> {0,8})(?:#{1,6} )?(?P<bold>\*{0,2})[(\[#]?(?P<mark>\d{1,4}|[A-Za-z](?=[.):]))"
     r"(?P<early>(?P=bold))?(?:[.):\]]{1,2}(?=[\s*]|$|[^\x00-\x7f])|(?<=\d)\.(?=[A-Za-z])|[、．）]| [-–—](?= ))"
@@ -31,6 +34,7 @@ _NUMBERED = re.compile(
 _BULLET = re.compile(r"(?P<indent> {0,8})[-*+•–·][ \t](?![-* ]+$)")
 _RULE = re.compile(r" {0,3}(?:[-*_=—] ?){3,}$")
 _FENCE = re.compile(r" {0,8}```[\w-]{0,20}\s*$")
+# A list of these is one prompt's details.
 _FIELD = re.compile(
     r"\W{0,4}(?:subject|style|lighting|light|lens|camera|mood|composition|colou?rs?|palette|setting|background"
     r"|medium|details|negative(?: prompt)?)\W{0,2}:",
@@ -41,10 +45,11 @@ _GREETING = re.compile(
     r"|\W{0,4}(?:here(?:['’]s| is| are| you go)|below (?:is|are)|based on your|i['’]ve )|好的|以下",
     re.IGNORECASE,
 )
+_ANNOUNCES = re.compile(r"\b(?:prompts|ideas|options|suggestions|for you)\b", re.IGNORECASE)
 _FAREWELL = re.compile(
     r"\W{0,4}(?:let me know|would you like|do you want|want me to|want more|shall i|should i|(?:i )?hope (?:you|th)"
     r"|feel free|if you(?:['’]d| would| want| need| like)|these (?:\w+ ){0,2}(?:prompts|ideas|should)|enjoy[!.]"
-    r"|(?:each|this) prompt|happy \w+ing!|session tally\b|希望)",
+    r"|(?:each|this) prompt|happy \w+ing!|session tally\b|希望[这您你对])",
     re.IGNORECASE,
 )
 _ADDRESSES_READER = re.compile(r"\b(?:I|me|you|your|prompts|these)\b|[?!？！]\W{0,4}$", re.IGNORECASE)
@@ -57,7 +62,7 @@ def split(reply: str, count: int = 0) -> list[str]:
     if not text:
         raise InvalidInput("The LLM's reply is empty. Check the LLM node and run again.")
     lines = text.split("\n")
-    found = _enclosed(_TAG, text) or _json(text) or _labelled(lines) or _listed(lines) or _bare_labelled(lines)
+    found = _enclosed(_TAG, text) or _json(text) or _labelled(lines) or _listed(lines, count) or _bare_labelled(lines)
     if not found:
         found = _tabled(lines) or _fenced(lines) or _plain(lines, count)
     _check_size(found)
@@ -142,13 +147,14 @@ def _bare_labelled(lines: Sequence[str]) -> list[str]:
     return _bodies(lines, starts) if len(starts) > 1 or (starts and _is_introduction(lines[: starts[0].line])) else []
 
 
-def _listed(lines: Sequence[str]) -> list[str]:
+def _listed(lines: Sequence[str], count: int) -> list[str]:
     for items in (_in_sequence(_outermost(_NUMBERED, lines)), _outermost(_BULLET, lines)):
         starts = [_start(*item) for item in items]
         if not starts or sum(bool(_FIELD.match(start.rest)) for start in starts) > len(starts) / 2:
             continue
         # Several numbered items are a list after any remark; bullets under a description are its details.
-        if _is_introduction(lines[: starts[0].line]) or (len(starts) > 1 and items[0][2].re is _NUMBERED):
+        plainly = len(starts) > 1 and (items[0][2].re is _NUMBERED or len(starts) == count)
+        if plainly or _is_introduction(lines[: starts[0].line]):
             return _bodies(lines, starts, is_list=True)
     return []
 
@@ -176,7 +182,7 @@ def _in_sequence(items: list[_Marked]) -> list[_Marked]:
 
 def _is_introduction(lines: Sequence[str]) -> bool:
     said = [line.strip() for line in lines if line.strip() and not _FENCE.match(line) and not _RULE.match(line)]
-    if not said or said[-1].startswith("#") or _GREETING.match(said[0]) or re.search(r"(?i)\bprompts\b", said[-1]):
+    if not said or said[-1].startswith("#") or _GREETING.match(said[0]) or _ANNOUNCES.search(said[-1]):
         return True
     return said[-1].rstrip("*_").endswith((":", "：")) and len(said) <= 2
 

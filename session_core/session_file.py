@@ -1,11 +1,12 @@
 """A Session <-> the bytes of {id}.json, ours or an earlier pack's. Pure. docs/files.md describes the format."""
 
+import gc
 import json
 import re
 import secrets
 import zlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -58,11 +59,18 @@ def _member(key: str, value: object, indent: int) -> bytes:
 
 @memoized
 def _encode_run(run: Run) -> tuple[bytes, bytes]:
+    entry, feedback = _plain(run)
+    return b",\n    " + _json(entry) if entry else b"", _member(str(run.number), feedback, 4) if feedback else b""
+
+
+@memoized
+def _plain(run: Run) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
+    """The run's entry and its feedback, as json.loads would give them."""
     prompts = {str(number): _encode_feedback(run, number) for number in sorted(run.feedback)}
     feedback = {**run.unknown_feedback, "prompts": {**run.unknown_feedback.get("prompts", {}), **prompts}}
     if run.dropped:
-        return b"", _member(str(run.number), {**feedback, "id": run.id}, 4)
-    optional = {"created": run.created, "seeds": run.seeds, "model": run.model}
+        return None, {**feedback, "id": run.id}
+    optional = {"created": run.created, "seeds": list(run.seeds), "model": run.model}
     entry = {
         "prompt": f"--- RUN {run.number} ---\n{run.reply or NO_PROMPT}\n",
         "summary": f"--- RUN {run.number} ---\n{run.summary or NO_SUMMARY}\n",
@@ -72,7 +80,7 @@ def _encode_run(run: Run) -> tuple[bytes, bytes]:
         **{key: value for key, value in optional.items() if value},
         **run.unknown,
     }
-    return b",\n    " + _json(entry), _member(str(run.number), feedback, 4) if prompts or run.unknown_feedback else b""
+    return entry, feedback if prompts or run.unknown_feedback else None
 
 
 def _encode_feedback(run: Run, number: int) -> dict[str, Any]:
@@ -83,12 +91,12 @@ def _encode_feedback(run: Run, number: int) -> dict[str, Any]:
     return {"rating": feedback.rating, "notes": feedback.notes, **known, **feedback.unknown}
 
 
-def _spans(run: Run) -> list[tuple[int, int] | str]:
+def _spans(run: Run) -> list[list[int] | str]:
     """Each prompt as its place in the reply, which keeps the file half the size; as text if it is not there."""
-    spans: list[tuple[int, int] | str] = []
+    spans: list[list[int] | str] = []
     for text in run.texts:
         start = run.reply.find(text)
-        spans.append((start, start + len(text)) if start >= 0 else text)
+        spans.append([start, start + len(text)] if start >= 0 else text)
     return spans
 
 
@@ -99,7 +107,8 @@ def _checksum(text: str) -> str:
 def decode(data: bytes, source: object, known: Session | None = None) -> Session:
     """Runs that equal those of `known` are taken from it, with all that has been derived from them."""
     try:
-        session = _decode_session(json.loads(data))
+        with _no_collections():
+            return _decode_session(json.loads(data), known.runs if known else {})
     except json.JSONDecodeError as error:
         cause = f"line {error.lineno}, column {error.colno}: {error.msg}"
     except UnicodeDecodeError as error:
@@ -107,13 +116,22 @@ def decode(data: bytes, source: object, known: Session | None = None) -> Session
         cause = f"line {line}: the text is not UTF-8; save it as UTF-8"
     except (ValueError, RecursionError) as error:
         cause = str(error).rstrip(".")
-    else:
-        old = known.runs if known else {}
-        return replace(session, runs={n: old[n] if old.get(n) == run else run for n, run in session.runs.items()})
     raise Unreadable(
         f"{source} cannot be read ({cause}). It has not been changed. "
         "Repair it in a text editor, or restore the last good copy in the panel."
     )
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Parsing makes so many objects that it would set off a full collection, which stops every thread of the host."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _take(fields: dict[str, Any], key: str, default: Value) -> Value:
@@ -131,7 +149,7 @@ def _texts(fields: dict[str, Any], key: str) -> tuple[str, ...]:
     return tuple(limits.whole_characters(str(value)) for value in _take(fields, key, []))
 
 
-def _decode_session(document: Any) -> Session:
+def _decode_session(document: Any, known: Mapping[int, Run]) -> Session:
     if not isinstance(document, dict) or not isinstance(document.get("entries"), list):
         raise ValueError('it is not a session: there is no "entries" list')
     if limits.number(document.pop("format_version", 1), '"format_version"', 1, limits.RUN_NUMBER) > FORMAT_VERSION:
@@ -144,7 +162,7 @@ def _decode_session(document: Any) -> Session:
     number = max(0, run_count - len(entries))
     for place, entry in enumerate(entries, 1):
         try:
-            run = _decode_entry(entry, number + 1, feedback)
+            run = _unchanged(entry, feedback, known) or _decode_entry(entry, number + 1, feedback)
         except ValueError as error:
             raise ValueError(f"entry {place}: {error}") from None
         if run.number in runs:
@@ -165,6 +183,16 @@ def _decode_session(document: Any) -> Session:
             runs[run.number] = _with_feedback(run, fields)
     rules, dismissed = _texts(document, "rules"), _texts(document, "dismissed_traits")
     return Session(run_count, dict(sorted(runs.items())), rules, dismissed, document, unknown_feedback)
+
+
+def _unchanged(entry: Any, all_feedback: dict[str, Any], known: Mapping[int, Run]) -> Run | None:
+    """After another worker's write, nearly every run is one that is already in memory."""
+    header = _HEADER.match(str(entry.get("prompt"))) if known and isinstance(entry, dict) else None
+    run = known.get(int(header[1])) if header else None
+    if run is None or _plain(run) != (entry, all_feedback.get(str(run.number))):
+        return None
+    all_feedback.pop(str(run.number), None)
+    return run
 
 
 def _is_number(key: str, most: int) -> bool:

@@ -134,6 +134,18 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+@contextmanager
+def _freed_later(path: Path) -> Iterator[None]:
+    """Freeing a replaced file's blocks takes a quarter of a write. Held open, they are freed by whoever closes it."""
+    # Windows would refuse to replace it.
+    held = os.open(path, os.O_RDONLY) if os.name == "posix" and path.exists() else None
+    try:
+        yield
+    finally:
+        if held is not None:
+            threading.Thread(target=os.close, args=(held,)).start()
+
+
 class BackedUpFile:
     """A file, and a copy of it for when it is damaged from outside.
 
@@ -150,9 +162,10 @@ class BackedUpFile:
         if self._copy_version and self._copy_version == version(copy) and copy.stat().st_nlink == 1:
             same = next((at for at, (old, new) in enumerate(zip(self._chunks, chunks, strict=False)) if old != new), 0)
             try:
-                file = _patiently(lambda: open(copy, "r+b", buffering=BUFFER_BYTES))  # noqa: SIM115
-                file.seek(sum(map(len, chunks[:same])))
-                _finish_as(path, file, chunks[same:], durable=True)
+                with _freed_later(path):
+                    file = _patiently(lambda: open(copy, "r+b", buffering=BUFFER_BYTES))  # noqa: SIM115
+                    file.seek(sum(map(len, chunks[:same])))
+                    _finish_as(path, file, chunks[same:], durable=True)
             except OSError:
                 self._copy(copy, self._chunks)
                 raise

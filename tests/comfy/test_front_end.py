@@ -62,7 +62,7 @@ def test_a_new_user_runs_rates_and_runs_again(artist):
     expect(artist.root).to_contain_text("No runs yet")
     artist.run()
     expect(artist.root.locator("img")).to_have_count(4)
-    expect(artist.card(1).locator("img")).to_have_js_property("naturalWidth", 512)
+    expect(artist.card(1).locator("img")).to_have_js_property("naturalWidth", 500)
     assert not artist.root.evaluate("root => root.contains(document.activeElement)")
     assert artist.root.locator(".sm-cards").evaluate("grid => grid.scrollHeight <= grid.clientHeight + 1")
 
@@ -206,11 +206,11 @@ def test_behind_a_sub_path_in_the_node_and_on_the_full_page(page, comfy):
     try:
         artist = Artist(page, comfy, False).open(START, f"{proxy.url}/behind/here/")
         artist.run()
-        expect(artist.card(1).locator("img")).to_have_js_property("naturalWidth", 512)
+        expect(artist.card(1).locator("img")).to_have_js_property("naturalWidth", 500)
         with page.context.expect_page() as opened:
             artist.root.get_by_role("link", name="Open as a full page").click()
         full = PanelPage(opened.value)
-        expect(full.card(1).locator("img")).to_have_js_property("naturalWidth", 512)
+        expect(full.card(1).locator("img")).to_have_js_property("naturalWidth", 500)
         full.star(1, 5).click()
         page.bring_to_front()
         artist.expect_stars(1, 5)

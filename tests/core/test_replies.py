@@ -62,6 +62,8 @@ def test_the_ways_that_models_mark_prompts(form):
         json.dumps([{"prompt_id": "x", "text": p} for p in BOTH]),
         f"```\nPROMPT 1: {FOX}\nPROMPT 2: {OWL}\n```",
         f"I wrapped each in <prompt> tags.\n<prompt>{FOX}</prompt>\n<prompt>{OWL}",
+        f"Two ideas, both moody.\n\n- {FOX}\n- {OWL}",
+        f'<Thinking mode="deep">1. no</Thinking>\n1. {FOX}\n2. {OWL}',
         f"[THINK]1. no[/THINK]1. {FOX}\n2. {OWL}",
         f"1. {FOX}\n2. {OWL}\n\nBoth lean on natural light.",
         f"PROMPT 1: {FOX}\n\nPROMPT 2: {OWL}\n\nSESSION TALLY: 4 concepts so far",
@@ -104,6 +106,7 @@ def test_details_stay_with_their_prompt():
 
 def test_chat_around_unmarked_prompts_is_dropped():
     assert replies.split(f'Sure! Here is a prompt:\n\n"{FOX}"\n\nLet me know what you think.') == [FOX]
+    assert replies.split(f"Moody ones.\n- {FOX}\n- {OWL}", 2) == BOTH
     assert replies.split(f"Two for you:\n{FOX}\n{OWL}\n\nWould you like more?", 2) == BOTH
 
 

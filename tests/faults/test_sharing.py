@@ -1,7 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import blocks
+from comfyui_session_memory.session_core import blocks, reviewing
+from comfyui_session_memory.session_core.store import Store
 from support.nodes import append, document, greys, rate, review, stored_greys, write
 from support.processes import exit_code, needs_fork, spawn
 
@@ -44,6 +45,17 @@ def test_ratings_saved_while_the_writer_writes(api, size):
         writing.result()
     assert len(document()["entries"]) == count + 1
     assert [given["rating"] for given in document()["feedback"]["1"]["prompts"].values()] == [4] * count
+
+
+def test_only_the_runs_that_another_worker_changed_are_read_again(store):
+    for text in ("fox", "owl", "tram"):
+        write(text)
+    rate(1, 1, 5)
+    before = store.load("s").runs
+    reviewing.save_feedback(Store(store.root), "s", 2, {"1": {"rating": 1}})
+    after = store.load("s").runs
+    assert [after[number] is before[number] for number in (1, 2, 3)] == [True, False, True]
+    assert after == Store(store.root).load("s").runs
 
 
 def test_an_edit_by_hand_in_the_same_instant_is_kept(store):

@@ -13,7 +13,7 @@ def test_the_latest_run_shows_small_lazy_previews_side_by_side(panel):
     expect(panel.title).to_have_text("Run 2 / 2")
     expect(panel.root).not_to_contain_text("a summary")
     first, second = panel.card(1).locator("img").all()
-    expect(first).to_have_js_property("naturalWidth", 512)
+    expect(first).to_have_js_property("naturalWidth", 500)
     expect(first).to_have_attribute("loading", "lazy")
     assert first.bounding_box()["y"] == second.bounding_box()["y"]
 

@@ -5,6 +5,8 @@ import { Stars } from "./stars.js";
 /** @import { Place, Prompt } from "./types.js" */
 
 const NOTE_CHARACTERS = 20_000;
+/** Half of a square megapixel, which the JPEG decoder gives for next to nothing. */
+const PREVIEW_PIXELS = 500;
 
 /** One prompt of the run: its images, text, stars and note. It is updated in place, so typing is never disturbed. */
 export class Card {
@@ -79,7 +81,7 @@ export class Card {
    */
   #thumbnail(prompt, at) {
     const best = prompt.image_numbers[at] === prompt.best_image;
-    const src = this.#cursor.workspace.client.url(`${prompt.images[at]}&size=512`);
+    const src = this.#cursor.workspace.client.url(`${prompt.images[at]}&size=${PREVIEW_PIXELS}`);
     const alt = `Prompt ${this.#number}, image ${at + 1}${best ? ", marked best" : ""}`;
     const image = el("img", { loading: "lazy", decoding: "async", draggable: "false", src, alt });
     const control = button(image, () => this.#onOpen(at), { class: "sm-thumbnail" });

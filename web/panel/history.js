@@ -131,7 +131,7 @@ export class History {
    */
   #tile(run, prompt) {
     const url = prompt.images[Math.max(0, prompt.image_numbers.indexOf(prompt.best_image ?? -1))];
-    const src = url && this.#cursor.workspace.client.url(`${url}&size=256`);
+    const src = url && this.#cursor.workspace.client.url(`${url}&size=250`);
     const text = prompt.text.slice(0, 300);
     const picture = src && el("img", { loading: "lazy", decoding: "async", draggable: "false", src, alt: "" });
     const badge = [prompt.rating && `${prompt.rating}★`, prompt.notes && "note"].filter(Boolean).join(" · ");

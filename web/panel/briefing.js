@@ -41,7 +41,7 @@ export class Briefing {
     el(
       "div",
       { class: "sm-scroll sm-stack", tabindex: 0, role: "group", "aria-label": "What the LLM will read" },
-      el("h3", {}, "What the LLM will read"),
+      el("h2", {}, "What the LLM will read"),
       this.#remark,
       this.#text,
     ),

@@ -19,7 +19,7 @@ export class Rules {
   element = el(
     "div",
     { class: "sm-stack" },
-    el("h3", {}, "Standing rules"),
+    el("h2", {}, "Standing rules"),
     this.#list,
     el("div", { class: "sm-row" }, this.#field, this.#submit),
   );

@@ -101,5 +101,5 @@ export class Taste {
  * @param {HTMLElement[]} rows
  */
 function section(title, rows) {
-  return rows.length ? [el("h3", {}, title), el("ul", { class: "sm-list" }, ...rows)] : [];
+  return rows.length ? [el("h2", {}, title), el("ul", { class: "sm-list" }, ...rows)] : [];
 }

@@ -29,16 +29,16 @@ def test_a_failed_save_is_shown_and_retried_after_a_restart(panel, api, store):
 
 
 def test_typing_through_slow_saves_loses_and_repeats_nothing(panel, store):
-    held = []
-    panel.page.route("**/feedback", lambda route: held.append(route))
+    held, slow = [], True
+    panel.page.route("**/feedback", lambda route: held.append(route) if slow else route.continue_())
     panel.note(1).click()
     for word in ("one ", "two ", "three"):
         panel.page.keyboard.type(word)
         panel.page.wait_for_timeout(500)
         panel.page.keyboard.press("Backspace")
+        slow = word != "three"
         while held:
             held.pop().continue_()
-    panel.page.unroute_all()
     panel.expect_saved()
     expect(panel.note(1)).to_have_value("onetwothre")
     assert feedback(store, 2, 1) == (0, "onetwothre")

@@ -1,4 +1,4 @@
-"""A session -> the system prompt, within a token budget. Pure. The wording is the one that measured best."""
+"""A session -> the system prompt, within a token budget. Pure. docs/benchmarks.md measures the wording."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -52,7 +52,7 @@ WORDING = {
     "replicate": Wording("Every prompt must include these exact words:", ", "),
     "rules": Wording("Always follow these rules:"),
 }
-"""The sections, in the order they are read. What comes last is followed best."""
+"""The sections, in the order they are read."""
 
 _REFINING = {"best": Wording("Prompts the artist loved:")}
 REQUESTS = {

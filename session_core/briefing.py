@@ -96,28 +96,28 @@ class _Section:
 
     def text(self) -> str:
         separator = self.wording.separator
-        return self.wording.heading + separator.lstrip(",;") + separator.join(self.chosen)
+        return self.wording.heading + separator.removeprefix(",") + separator.join(self.chosen)
 
 
 def brief(session: Session, options: Options) -> Briefing:
     wording = WORDING | (_REFINING if options.direction == "refine" else {})
     items = _items(session, options.direction)
     sections = {name: _Section(wording[name], *items[name]) for name in WORDING}
-    room = options.token_budget
-    for name, count in (("rules", len(session.rules)), *_OPENING):
-        room = sections[name].take(count, room)
+
+    def take(turns: Iterable[tuple[str, int]], room: int) -> int:
+        for name, count in turns:
+            room = sections[name].take(count, room)
+        return room
+
+    room = take((("rules", len(session.rules)), *_OPENING), options.token_budget)
     turns = _ROUND[options.direction]
     # The request speaks of the prompts above it, so it is made only once there are some.
     reserve = min(_estimate("\n\n" + REQUESTS[options.direction]), room // 4)
-    room -= reserve
-    for name, count in turns:
-        room = sections[name].take(count, room)
-    room += reserve
+    room = take(turns, room - reserve) + reserve
     if sections["best"].chosen or (sections["tried"].chosen and options.direction != "refine"):
         room = sections["direction"].take(1, room)
     while any(sections[name].misses < MISSES for name, _ in turns):
-        for name, count in turns:
-            room = sections[name].take(count, room)
+        room = take(turns, room)
     parts = [options.base_prompt] if options.base_prompt.strip() else []
     parts += [section.text() for section in sections.values() if section.chosen]
     left_out = {name: n for name, section in sections.items() if (n := section.available - len(section.chosen)) > 0}

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from .session_core import routes, transfer
-from .session_core.endpoints import endpoint
-from .session_core.host import Execution, Host
-from .session_core.studio import PACK, PACK_SESSIONS, Studio
-from .session_core.workflow import Node, Wire, Workflow
+from .session_core.graph.host import Execution, Host
+from .session_core.graph.workflow import Node, Wire, Workflow
+from .session_core.http import routes
+from .session_core.http.endpoints import endpoint
+from .session_core.nodes.studio import PACK, PACK_SESSIONS, Studio
+from .session_core.store import transfer
 
 IN_COMFYUI = "folder_paths" in sys.modules
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from . import comfy_host
-from .session_core import limits
-from .session_memory import CATEGORY, Sockets, always, choice, integer, paragraph, switch
+from .session_core.model import limits
+from .session_core.nodes.sockets import CATEGORY, Sockets, always, choice, integer, paragraph, switch
 
 READ, APPEND = MODES = ("Read_Context", "Append_and_Prune")
 

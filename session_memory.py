@@ -4,35 +4,14 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from . import comfy_host
-from .session_core import briefing, editor, favorites, limits, replies
-from .session_core.errors import InvalidInput
+from .session_core.learning import briefing
+from .session_core.model import limits
+from .session_core.model.errors import InvalidInput
+from .session_core.nodes import editor, favorites
+from .session_core.nodes.sockets import CATEGORY, Socket, Sockets, always, choice, integer, paragraph, switch
+from .session_core.text import replies
 
-CATEGORY = "Session Memory"
-
-Socket = tuple[Any, dict[str, Any]]
-Sockets = dict[str, dict[str, Socket]]
 Value = TypeVar("Value")
-
-
-def always() -> float:
-    """A fingerprint that equals no other. It must be a new object: inside a cache key, one NaN equals itself."""
-    return float("nan")
-
-
-def integer(default: int, least: int, most: int, tooltip: str) -> Socket:
-    return "INT", {"default": default, "min": least, "max": most, "tooltip": tooltip}
-
-
-def switch(tooltip: str) -> Socket:
-    return "BOOLEAN", {"default": False, "tooltip": tooltip}
-
-
-def paragraph(tooltip: str) -> Socket:
-    return "STRING", {"default": "", "multiline": True, "tooltip": tooltip}
-
-
-def choice(options: Sequence[str], tooltip: str) -> Socket:
-    return list(options), {"default": options[0], "tooltip": tooltip}
 
 
 def _session_id() -> Socket:

@@ -9,8 +9,8 @@ from statistics import mean, stdev
 
 from matplotlib.figure import Figure
 
-from comfyui_session_memory.session_core import phrases
-from comfyui_session_memory.session_core.model import Session
+from comfyui_session_memory.session_core.model.session import Session
+from comfyui_session_memory.session_core.text import phrases
 from language_model import LanguageModel
 from simulation import Rater, with_rated_run
 from steering import BASE_PROMPT, MODEL, REQUEST, SMALL_BUDGET, expected_rating, near_duplicates, new_prompts, ours

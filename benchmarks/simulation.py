@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from comfyui_session_memory.session_core.model import Feedback, Run, Session
+from comfyui_session_memory.session_core.model.session import Feedback, Run, Session
 
 NOISE = 0.6
 """Standard deviation, in stars, added before rounding."""

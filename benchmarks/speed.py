@@ -24,8 +24,11 @@ from aiohttp import web
 
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.context_manager import ContextManager
-from comfyui_session_memory.session_core import images, serving, thumbnails, tokens
-from comfyui_session_memory.session_core.studio import Studio
+from comfyui_session_memory.session_core.http import serving
+from comfyui_session_memory.session_core.nodes import tensors
+from comfyui_session_memory.session_core.nodes.studio import Studio
+from comfyui_session_memory.session_core.store import picture_files
+from comfyui_session_memory.session_core.text import tokens
 from comfyui_session_memory.session_memory import Favorites, PromptList
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -100,10 +103,10 @@ class Bench:
         self.studio = comfy_host.studio = Studio(folder / "store")
         self.studio.store.root.mkdir()
         shutil.copy(self.baseline.path, self.studio.store.root / "s.json")
-        (jpeg,) = thumbnails.encoded(picture(1024, 1))
+        (jpeg,) = tensors.encoded(picture(1024, 1))
         for run in list(self.studio.store.load("s").runs.values())[-30:]:
             for prompt in range(1, 5):
-                images.add(self.studio.store, "s", run, prompt, jpeg)
+                picture_files.add(self.studio.store, "s", run, prompt, jpeg)
         self.server = Server(self._application)
         self.connection = http.client.HTTPConnection("127.0.0.1", self.server.port)
 
@@ -255,7 +258,7 @@ def compare_thumbnails(baseline: Baseline, side: int) -> None:
     batch = picture(side)
 
     def with_older_torch() -> None:
-        with mock.patch.object(thumbnails, "_torch_has_lanczos", lambda: False):
+        with mock.patch.object(tensors, "_torch_has_lanczos", lambda: False):
             review([batch], "pictures")
 
     old, ours, older = timed(

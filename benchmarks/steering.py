@@ -7,10 +7,11 @@ from contextlib import suppress
 from statistics import mean, stdev
 from unittest import mock
 
-from comfyui_session_memory.session_core import briefing, phrases, replies
-from comfyui_session_memory.session_core.briefing import Options, Wording
-from comfyui_session_memory.session_core.errors import InvalidInput
-from comfyui_session_memory.session_core.model import DISLIKED, LIKED, Session
+from comfyui_session_memory.session_core.learning import briefing
+from comfyui_session_memory.session_core.learning.briefing import Options, Wording
+from comfyui_session_memory.session_core.model.errors import InvalidInput
+from comfyui_session_memory.session_core.model.session import DISLIKED, LIKED, Session
+from comfyui_session_memory.session_core.text import phrases, replies
 from language_model import LanguageModel
 from simulation import HELD_OUT, TUNING, Rater, Vocabulary, hidden_taste, rated_session
 

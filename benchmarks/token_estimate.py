@@ -8,9 +8,9 @@ from pathlib import Path
 
 from transformers import AutoTokenizer
 
-from comfyui_session_memory.session_core import tokens
-from comfyui_session_memory.session_core.briefing import DIRECTIONS, Options, brief
-from comfyui_session_memory.session_core.model import Session
+from comfyui_session_memory.session_core.learning.briefing import DIRECTIONS, Options, brief
+from comfyui_session_memory.session_core.model.session import Session
+from comfyui_session_memory.session_core.text import tokens
 from simulation import with_rated_run
 
 TOKENIZERS = ("HuggingFaceTB/SmolLM2-1.7B-Instruct", "openai-community/gpt2")

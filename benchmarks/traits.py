@@ -4,7 +4,7 @@ import argparse
 import random
 from statistics import mean, stdev
 
-from comfyui_session_memory.session_core import taste
+from comfyui_session_memory.session_core.learning import taste
 from simulation import HELD_OUT, TUNING, Vocabulary, hidden_taste, rated_session
 
 

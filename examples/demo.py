@@ -10,9 +10,9 @@ from aiohttp import web
 
 import stand_ins
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import serving
-from comfyui_session_memory.session_core.endpoints import Arguments, endpoint
-from comfyui_session_memory.session_core.studio import Studio
+from comfyui_session_memory.session_core.http import serving
+from comfyui_session_memory.session_core.http.endpoints import Arguments, endpoint
+from comfyui_session_memory.session_core.nodes.studio import Studio
 from comfyui_session_memory.session_memory import FeedbackEditor, PromptList, Reader, Writer
 
 BASE_PROMPT = "Write four image prompts, labelled PROMPT 1: to PROMPT 4:."

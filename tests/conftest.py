@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import serving
-from comfyui_session_memory.session_core.studio import Studio
+from comfyui_session_memory.session_core.http import serving
+from comfyui_session_memory.session_core.nodes.studio import Studio
 from support import FIXTURES, packages
 from support.browser import chromium
 from support.server import Server

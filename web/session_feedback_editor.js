@@ -5,8 +5,8 @@ import { app } from "../../scripts/app.js";
 import { Banner } from "./comfy/banner.js";
 import { guardPanels } from "./comfy/guards.js";
 import { Nodes } from "./comfy/nodes.js";
-import { el } from "./panel/dom.js";
-import { Workspace } from "./panel/workspace.js";
+import { el } from "./panel/widgets/dom.js";
+import { Workspace } from "./panel/state/workspace.js";
 
 const FOLLOW_MS = 300;
 
@@ -15,7 +15,7 @@ const nodes = new Nodes(workspace, () => app.rootGraph ?? app.graph);
 export const banner = new Banner(workspace, nodes.surroundings);
 
 guardPanels();
-document.head.append(el("link", { rel: "stylesheet", href: new URL("panel/panel.css", import.meta.url) }));
+document.head.append(el("link", { rel: "stylesheet", href: new URL("comfy/comfy.css", import.meta.url) }));
 
 app.registerExtension({
   name: "SessionMemory",

@@ -1,7 +1,7 @@
-import { asApiError } from "/session_memory/web/panel/client.js";
-import { setText } from "/session_memory/web/panel/dom.js";
+import { asApiError } from "/session_memory/web/panel/state/client.js";
+import { setText } from "/session_memory/web/panel/widgets/dom.js";
 import { Panel } from "/session_memory/web/panel/panel.js";
-import { Workspace } from "/session_memory/web/panel/workspace.js";
+import { Workspace } from "/session_memory/web/panel/state/workspace.js";
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import storage, transfer, trash
-from comfyui_session_memory.session_core.errors import StorageFailure
-from comfyui_session_memory.session_core.studio import Studio
+from comfyui_session_memory.session_core.model.errors import StorageFailure
+from comfyui_session_memory.session_core.nodes.studio import Studio
+from comfyui_session_memory.session_core.store import disk, transfer, trash
 from support.nodes import append, context, document, greys, rate, read, review, stored_greys, write
 from support.processes import exit_code, needs_fork, spawn
 
@@ -84,7 +84,7 @@ def test_a_scanner_holding_the_file_is_waited_for(monkeypatch):
     monkeypatch.setattr(os, "replace", refusing(errno.EACCES, 5, replace))
     rate(1, 1, 5)
     monkeypatch.setattr(os, "replace", refusing(errno.EACCES, 10**6, replace))
-    monkeypatch.setattr(storage, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(disk, "BUSY_SECONDS", 0.05)
     with pytest.raises(StorageFailure, match="no other program holds the file"):
         rate(1, 1, 1)
     assert document()["feedback"]["1"]["prompts"]["1"]["rating"] == 5
@@ -133,9 +133,10 @@ def test_a_file_deleted_by_hand_can_still_be_had_from_the_trash(api, store):
 ASCII_WORLD = r"""
 import logging, sys
 from pathlib import Path
-from comfyui_session_memory.session_core import reviewing, transfer
-from comfyui_session_memory.session_core.briefing import Options
-from comfyui_session_memory.session_core.studio import Studio
+from comfyui_session_memory.session_core.store import reviewing
+from comfyui_session_memory.session_core.store import transfer
+from comfyui_session_memory.session_core.learning.briefing import Options
+from comfyui_session_memory.session_core.nodes.studio import Studio
 
 logging.basicConfig(level=logging.INFO, stream=sys.stdout)
 studio, tokyo = Studio(Path(sys.argv[1])), "\u6771\u4eac"

@@ -10,17 +10,11 @@ from pathlib import Path
 import pytest
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import (
-    blocks,
-    briefing,
-    directives,
-    history,
-    replies,
-    session_file,
-    transfer,
-    trash,
-)
-from comfyui_session_memory.session_core.errors import InvalidInput, SessionMemoryError, Unreadable
+from comfyui_session_memory.session_core.http import history
+from comfyui_session_memory.session_core.learning import briefing
+from comfyui_session_memory.session_core.model.errors import InvalidInput, SessionMemoryError, Unreadable
+from comfyui_session_memory.session_core.store import session_file, transfer, trash
+from comfyui_session_memory.session_core.text import blocks, directives, replies
 from support import FIXTURES
 from support.nodes import append, context, rate, read, write
 from support.processes import exit_code, needs_fork, spawn

@@ -8,8 +8,10 @@ import time
 import pytest
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import blocks, thumbnails, transfer, trash
-from comfyui_session_memory.session_core.model import Run, Session
+from comfyui_session_memory.session_core.model.session import Run, Session
+from comfyui_session_memory.session_core.nodes import tensors
+from comfyui_session_memory.session_core.store import transfer, trash
+from comfyui_session_memory.session_core.text import blocks
 from support import FIXTURES
 from support.nodes import append, document, greys, rate, read, review, stored_greys, write
 from support.processes import exit_code, killed_at, needs_fork, restart, spawn
@@ -113,7 +115,7 @@ def test_a_kill_at_any_step_leaves_every_session_whole(store, tmp_path, operatio
 
 
 def test_a_kill_during_thumbnails_leaves_only_whole_images(store):
-    thumbnails.frames(batch := greys(10, 20))
+    tensors.frames(batch := greys(10, 20))
     for step in itertools.count():
         shutil.rmtree(store.root, ignore_errors=True)
         killed = killed_at(step, lambda: (write(), review([batch])))

@@ -1,8 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core import blocks, reviewing
-from comfyui_session_memory.session_core.store import Store
+from comfyui_session_memory.session_core.store import reviewing
+from comfyui_session_memory.session_core.store.library import Store
+from comfyui_session_memory.session_core.text import blocks
 from support.nodes import append, document, greys, rate, review, stored_greys, write
 from support.processes import exit_code, needs_fork, spawn
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from comfyui_session_memory.context_manager import ContextManager
-from comfyui_session_memory.session_core import blocks
-from comfyui_session_memory.session_core.errors import InvalidInput, SessionMemoryError, Unreadable
+from comfyui_session_memory.session_core.model.errors import InvalidInput, SessionMemoryError, Unreadable
+from comfyui_session_memory.session_core.text import blocks
 from support import FIXTURES
 from support.nodes import append, context
 

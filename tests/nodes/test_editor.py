@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from comfyui_session_memory.session_core import recording
-from comfyui_session_memory.session_core.errors import InvalidInput
-from comfyui_session_memory.session_core.store import Store
+from comfyui_session_memory.session_core.model.errors import InvalidInput
+from comfyui_session_memory.session_core.store import new_runs
+from comfyui_session_memory.session_core.store.library import Store
 from comfyui_session_memory.session_memory import Reader
 from support import eventually
 from support.nodes import greys, rate, read, review, start_review, stored_greys, write
@@ -48,7 +48,7 @@ def test_images_beyond_the_split_can_be_rated():
 
 def test_images_go_to_this_workers_run_not_the_latest(store):
     write()
-    recording.record(Store(store.root), "s", recording.draft(["another worker's"], []), 0)
+    new_runs.record(Store(store.root), "s", new_runs.draft(["another worker's"], []), 0)
     review([greys(10, 20)])
     assert (stored_greys(1), stored_greys(2)) == ({1: [10], 2: [20]}, {})
 
@@ -61,7 +61,7 @@ def test_images_of_a_failed_or_reset_run_land_nowhere(store, caplog):
     assert "images were not stored" in caplog.text
     write()
     read(reset=True)
-    recording.record(Store(store.root), "s", recording.draft(["another worker's"], []), 0)
+    new_runs.record(Store(store.root), "s", new_runs.draft(["another worker's"], []), 0)
     review([greys(10, 20)])
     assert stored_greys(1) == {}
 

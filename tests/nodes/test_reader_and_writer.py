@@ -1,6 +1,6 @@
 import pytest
 
-from comfyui_session_memory.session_core.errors import InvalidInput
+from comfyui_session_memory.session_core.model.errors import InvalidInput
 from comfyui_session_memory.session_memory import Favorites, PromptList, Reader, Writer
 from support.nodes import TWO, document, greys, rate, read, review, stored_greys, write
 

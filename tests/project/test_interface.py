@@ -5,7 +5,7 @@ import re
 import pytest
 
 from comfyui_session_memory import NODE_CLASS_MAPPINGS, NODE_DISPLAY_NAME_MAPPINGS
-from comfyui_session_memory.session_core import routes
+from comfyui_session_memory.session_core.http import routes
 from support import ROOT
 
 SOCKETS = {

@@ -9,7 +9,7 @@ from PIL import Image
 
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.context_manager import ContextManager
-from comfyui_session_memory.session_core import images, reviewing
+from comfyui_session_memory.session_core.store import picture_files, reviewing
 from comfyui_session_memory.session_memory import FeedbackEditor, Reader, Writer
 
 TWO = "PROMPT 1: a red fox\nPROMPT 2: a grey owl"
@@ -60,7 +60,7 @@ def grey_of(file):
 
 def stored_greys(run, session="s"):
     store = comfy_host.studio.store
-    listing = images.of_run(store, store.files(session).images, run)
+    listing = picture_files.of_run(store, store.files(session).images, run)
     return {prompt: [grey_of(image.path) for image in found] for prompt, found in listing.items()}
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from comfyui_session_memory import comfy_host
-from comfyui_session_memory.session_core.studio import Studio
+from comfyui_session_memory.session_core.nodes.studio import Studio
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="the fault trials fork their workers")
 _CHANGES = {"open", "os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.truncate", "os.utime"}

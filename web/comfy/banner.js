@@ -1,12 +1,12 @@
-import { countdown } from "../panel/countdown.js";
-import { openDialog } from "../panel/dialog.js";
-import { button, el, fill } from "../panel/dom.js";
-import { isolate } from "../panel/keyboard.js";
+import { countdown } from "../panel/widgets/countdown.js";
+import { openDialog } from "../panel/widgets/dialog.js";
+import { button, el, fill } from "../panel/widgets/dom.js";
+import { isolate } from "../panel/widgets/keyboard.js";
 import { Panel } from "../panel/panel.js";
-import { soundSwitch } from "../panel/sound.js";
+import { soundSwitch } from "../panel/widgets/sound.js";
 
 /** @import { Surroundings } from "../panel/types.js" */
-/** @import { Workspace } from "../panel/workspace.js" */
+/** @import { Workspace } from "../panel/state/workspace.js" */
 
 /** Says that a workflow is waiting, wherever its node is: off screen, in a subgraph, or queued through the API. */
 export class Banner {

@@ -1,14 +1,14 @@
 /** What the pack adds to its nodes: the panel, the session picker, the context file's path, and self-clearing resets. */
 
-import { sameSession } from "../panel/client.js";
-import { el } from "../panel/dom.js";
-import { keep, kept } from "../panel/kept.js";
+import { sameSession } from "../panel/state/client.js";
+import { el } from "../panel/widgets/dom.js";
+import { keep, kept } from "../panel/state/kept.js";
 import { Panel } from "../panel/panel.js";
-import { Sessions } from "../panel/sessions.js";
+import { Sessions } from "../panel/sessions/sessions.js";
 import { everyNode, setWidget, sourceWidget } from "./graph.js";
 
 /** @import { Graph, GraphNode } from "../../types/graph.js" */
-/** @import { Workspace } from "../panel/workspace.js" */
+/** @import { Workspace } from "../panel/state/workspace.js" */
 
 const READER = "SessionMemory_Reader";
 const EDITOR = "SessionMemory_FeedbackEditor";

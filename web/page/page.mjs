@@ -1,8 +1,8 @@
 /** The panel as a full page. Not .js, because ComfyUI imports every .js under web/ into its own page. */
 
-import { asApiError } from "../panel/client.js";
+import { asApiError } from "../panel/state/client.js";
 import { Panel } from "../panel/panel.js";
-import { Workspace } from "../panel/workspace.js";
+import { Workspace } from "../panel/state/workspace.js";
 
 const workspace = new Workspace((path) => new URL(`..${path}`, location.href).href);
 const root = /** @type {HTMLElement} */ (document.getElementById("panel"));

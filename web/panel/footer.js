@@ -1,8 +1,8 @@
-import { countdown } from "./countdown.js";
-import { button, el, fill, setText } from "./dom.js";
-import { soundSwitch } from "./sound.js";
+import { countdown } from "./widgets/countdown.js";
+import { button, el, fill, setText } from "./widgets/dom.js";
+import { soundSwitch } from "./widgets/sound.js";
 
-/** @import { Cursor } from "./cursor.js" */
+/** @import { Cursor } from "./state/cursor.js" */
 
 function hint() {
   return matchMedia("(pointer: coarse)").matches

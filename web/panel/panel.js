@@ -1,21 +1,21 @@
-import { Briefing } from "./briefing.js";
-import { asApiError } from "./client.js";
-import { Cursor } from "./cursor.js";
-import { openDialog } from "./dialog.js";
-import { button, el, fill, icon, iconButton, message, setText } from "./dom.js";
+import { Briefing } from "./taste/briefing.js";
+import { asApiError } from "./state/client.js";
+import { Cursor } from "./state/cursor.js";
+import { openDialog } from "./widgets/dialog.js";
+import { button, el, fill, icon, iconButton, message, setText } from "./widgets/dom.js";
 import { Footer } from "./footer.js";
-import { History } from "./history.js";
-import { isolate, listener, shortcutList } from "./keyboard.js";
-import { Review } from "./review.js";
-import { Sessions } from "./sessions.js";
-import { soundSwitch } from "./sound.js";
-import { Taste } from "./taste.js";
+import { History } from "./history/history.js";
+import { isolate, listener, shortcutList } from "./widgets/keyboard.js";
+import { Review } from "./review/review.js";
+import { Sessions } from "./sessions/sessions.js";
+import { soundSwitch } from "./widgets/sound.js";
+import { Taste } from "./taste/taste.js";
 
-/** @import { ApiError } from "./client.js" */
-/** @import { Shortcut } from "./keyboard.js" */
-/** @import { Draft } from "./outbox.js" */
+/** @import { ApiError } from "./state/client.js" */
+/** @import { Shortcut } from "./widgets/keyboard.js" */
+/** @import { Draft } from "./state/outbox.js" */
 /** @import { Place, Surroundings, View } from "./types.js" */
-/** @import { Workspace } from "./workspace.js" */
+/** @import { Workspace } from "./state/workspace.js" */
 
 /** The review panel, the same in a node, in a dialog and on the full page. */
 export class Panel {

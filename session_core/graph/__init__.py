@@ -1,0 +1,1 @@
+"""The program that runs the graph: its interface, its graphs and its jobs."""

@@ -1,0 +1,1 @@
+"""From ratings to taste, and from taste to a system prompt. Pure."""

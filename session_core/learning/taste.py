@@ -1,0 +1,231 @@
+"""Ratings -> the phrases that raise or lower them. Pure. docs/taste.md explains the method."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..model.session import Prompt, Session, judged, memoized
+from ..text import phrases
+from ..text.phrases import FUNCTION_WORDS, Phrase
+from . import regression
+from .regression import Floats
+
+LEAST_RATINGS = 8
+LEAST_PROMPTS = 3
+"""A phrase needs this many rated prompts with it, and as many without."""
+HALF_LIFE = 120
+NEWEST_RATINGS = 480
+"""Four half-lives. Older ratings would weigh next to nothing, and the cost stays flat as a session grows."""
+CHANGE_WINDOWS = (12, 16, 20, 28, 40, 64, 96)
+BOILERPLATE_SHARE = 0.9
+SHORTLIST = 200
+LEAST_EFFECT = 0.3
+CONVINCING = 0.75
+"""Nothing is claimed until some phrase is this likely to matter."""
+LEAST_CONFIDENCE = 0.2
+FALSE_SHARE = 0.33
+"""The share of the listed traits that may be expected to be wrong."""
+TAG_PRIOR = 3
+"""A phrase written as a tag of its own is a choice, and this much likelier to matter than a scrap of a sentence."""
+LONGEST_TRAIT = 5
+
+
+@dataclass(frozen=True)
+class Trait:
+    phrase: str
+    effect: float
+    """Stars gained or lost, with the other traits held equal."""
+    confidence: float
+    """The probability that the effect is real."""
+    prompts: tuple[Prompt, ...]
+    mean_with: float
+    mean_without: float
+
+
+@dataclass(frozen=True)
+class Taste:
+    replicate: tuple[Trait, ...] = ()
+    avoid: tuple[Trait, ...] = ()
+    ratings: int = 0
+
+
+@memoized
+def learn(session: Session) -> Taste:
+    rated = _rated(session)
+    found = _Table(rated).traits() if len(rated) >= LEAST_RATINGS else []
+    traits = [
+        trait
+        for trait in sorted(found, key=lambda trait: -trait.confidence * abs(trait.effect))
+        if not any(_same_trait(trait.phrase, phrase) for phrase in session.dismissed)
+    ]
+    return Taste(tuple(t for t in traits if t.effect > 0), tuple(t for t in traits if t.effect < 0), len(rated))
+
+
+def _rated(session: Session) -> list[Prompt]:
+    """Newest first. The same text rated again is one piece of evidence, not two."""
+    by_text: dict[str, Prompt] = {}
+    for prompt in judged(session):
+        if prompt.feedback.rating and prompt.text:
+            by_text.setdefault(prompt.text, prompt)
+            if len(by_text) == NEWEST_RATINGS:
+                break
+    return list(by_text.values())
+
+
+def mentions(text: str, trait: str) -> bool:
+    return all(hash(phrase) in _parse(text).phrases for phrase in _parse(trait).phrases.values())
+
+
+def _same_trait(first: str, second: str) -> bool:
+    return bool(_parse(second).phrases) and (mentions(first, second) or mentions(second, first))
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    clauses: list[Phrase]
+    phrases: dict[int, Phrase]
+    keys: NDArray[np.int64]
+    is_tag: NDArray[np.bool_]
+
+
+@lru_cache(maxsize=2 * NEWEST_RATINGS)
+def _parse(text: str) -> _Parsed:
+    clauses = phrases.clauses(text)
+    found = {hash(phrase): phrase for phrase in phrases.short_phrases(clauses)}
+    tags = set(phrases.short_phrases([clause for clause in clauses if phrases.length_in_words(clause) <= 4]))
+    is_tag = np.array([phrase in tags for phrase in found.values()], bool)
+    return _Parsed(clauses, found, np.fromiter(found, np.int64, len(found)), is_tag)
+
+
+def _contrasts(ratings: Floats, weights: Floats, held: Floats, stars: Floats) -> Floats:
+    """For each phrase, by how many standard errors its prompts are rated above the others."""
+    total = weights.sum()
+    mean = weights @ ratings / total
+    variance = weights @ (ratings - mean) ** 2 / total + regression.NOISE_FLOOR
+    return (stars - mean * held) / np.sqrt(variance * np.maximum(held * (1 - held / total), 1e-6))
+
+
+class _Table:
+    """Which rated prompt (row, newest first) holds which phrase (column)."""
+
+    def __init__(self, rated: Sequence[Prompt]) -> None:
+        self.rated = rated
+        self.parsed = [_parse(prompt.text) for prompt in rated]
+        self.ratings = np.array([prompt.feedback.rating for prompt in rated], float)
+        self.weights = 0.5 ** (np.arange(len(rated)) / HALF_LIFE)
+
+        rows = np.repeat(np.arange(len(rated)), [len(parsed.keys) for parsed in self.parsed])
+        keys, columns, counts = np.unique(
+            np.concatenate([parsed.keys for parsed in self.parsed]), return_inverse=True, return_counts=True
+        )
+        most = min(BOILERPLATE_SHARE * len(rated), len(rated) - LEAST_PROMPTS)
+        self.boilerplate = set(keys[counts > most].tolist())
+        usable = (counts >= LEAST_PROMPTS) & (counts <= most)
+        kept = usable[columns]
+        self.keys, self.rows, self.columns = keys[usable], rows[kept], (np.cumsum(usable) - 1)[columns[kept]]
+        # Phrases found in exactly the same prompts are one candidate; a random sum over its rows identifies it.
+        marks = self._sums(np.random.default_rng(0).random(len(rated)))
+        _, self.candidates, self.group = np.unique(marks, return_index=True, return_inverse=True)
+        as_tag = np.concatenate([parsed.is_tag for parsed in self.parsed])[kept]
+        is_tag = np.bincount(self.columns, as_tag, len(self.keys)) >= 0.2 * counts[usable]
+        self.priors = np.sqrt(counts[usable]) * np.where(is_tag, TAG_PRIOR, 1)
+
+    def _sums(self, values: Floats) -> Floats:
+        """For each phrase, the sum over its rows. `values` may cover only the first rows."""
+        end = np.searchsorted(self.rows, len(values))
+        return np.bincount(self.columns[:end], values[self.rows[:end]], len(self.keys)).astype(float)
+
+    def _holders(self, columns: NDArray[np.intp]) -> Floats:
+        place = np.full(len(self.keys), len(columns))
+        place[columns] = np.arange(len(columns))
+        dense = np.zeros((len(self.rated), len(columns) + 1))
+        dense[self.rows, place[self.columns]] = 1
+        return dense[:, :-1]
+
+    def _totals(self, weights: Floats) -> tuple[Floats, Floats]:
+        """For each candidate, the weight and the weighted stars of its prompts among the first len(weights)."""
+        stars = weights * self.ratings[: len(weights)]
+        return self._sums(weights)[self.candidates], self._sums(stars)[self.candidates]
+
+    def _forget_reversed(self) -> None:
+        """Where new ratings clearly contradict older ones about a phrase, the taste has changed: drop the old."""
+        windows = [window for window in CHANGE_WINDOWS if window + LEAST_RATINGS <= len(self.rated)]
+        if not windows:
+            return
+        ones = np.ones(len(self.rated))
+        all_held, all_stars = self._totals(ones)
+        conflict = np.zeros((len(windows), len(self.candidates)))
+        for at, window in enumerate(windows):
+            held, stars = self._totals(ones[:window])
+            new = _contrasts(self.ratings[:window], ones[:window], held, stars)
+            old = _contrasts(self.ratings[window:], ones[window:], all_held - held, all_stars - stars)
+            conflict[at] = np.where(np.minimum(abs(new), abs(old)) > 2, -new * old, 0)
+        for at in np.flatnonzero(conflict.max(axis=0) > np.log(conflict.size) + 1.5).tolist():
+            holders = self.rows[self.columns == self.candidates[at]]
+            self.weights[holders[holders >= windows[int(conflict[:, at].argmax())]]] = 0
+
+    def traits(self) -> list[Trait]:
+        if not len(self.candidates):
+            return []
+        self._forget_reversed()
+        promise = np.abs(_contrasts(self.ratings, self.weights, *self._totals(self.weights)))
+        shortlist = self.candidates[np.argsort(-promise, kind="stable")[:SHORTLIST]]
+        holders = self._holders(shortlist)
+        priors = self.priors[shortlist] / self.priors[self.candidates].sum()
+        sizes, chances = regression.explain(holders, self.ratings, self.weights, priors)
+        if chances.max() < CONVINCING:
+            return []
+        traits: dict[str, Trait] = {}
+        doubt = 0.0
+        for listed, at in enumerate(np.argsort(-chances).tolist(), 1):
+            doubt += 1 - chances[at]
+            if chances[at] < LEAST_CONFIDENCE or doubt > FALSE_SHARE * listed:
+                break
+            held, counted = holders[:, at] > 0, self.weights > 0
+            rows = np.flatnonzero(held & counted).tolist()
+            if abs(sizes[at]) < LEAST_EFFECT or not 0 < len(rows) < counted.sum():
+                continue
+            means = (float(self.ratings[side & counted].mean()) for side in (held, ~held))
+            evidence = (float(sizes[at]), float(chances[at]), tuple(self.rated[row] for row in rows), *means)
+            for name in self._names(int(shortlist[at]), rows):
+                traits.setdefault(name, Trait(name, *evidence))
+        return list(traits.values())
+
+    def _names(self, column: int, rows: list[int]) -> list[str]:
+        """What to call a candidate. Two inseparable phrases are both named; more than two tell nothing."""
+        sample = [self.parsed[row] for row in rows[:12]]
+        twins = [sample[0].phrases[key] for key in self.keys[self.group == self.group[column]].tolist()]
+        names: list[Phrase] = []
+        for twin in sorted(twins, key=lambda phrase: (len(phrase), phrase)):
+            if not any(set(twin) & set(name) for name in names):
+                names.append(self._completed(twin, sample))
+            if len(names) > 2:
+                return []
+        return [phrases.spell(name) for name in names]
+
+    def _completed(self, phrase: Phrase, sample: list[_Parsed]) -> Phrase:
+        """Grow "depth" into "shallow depth of field" while nearly every use has the same neighbours."""
+        uses = [
+            (clause, at)
+            for parsed in sample
+            for clause in parsed.clauses
+            if phrase[0] in clause
+            for at in range(len(clause))
+            if clause[at : at + len(phrase)] == phrase
+        ]
+        words = list(phrase)
+        for offset, step in ((len(phrase), 1), (-1, -1)):
+            while phrases.length_in_words(words) < LONGEST_TRAIT:
+                beside = Counter(clause[at + offset] for clause, at in uses if 0 <= at + offset < len(clause))
+                word, count = beside.most_common(1)[0] if beside else ("", 0)
+                if count < 0.8 * len(uses) or hash((word,)) in self.boilerplate:
+                    break
+                words.insert(len(words) if step > 0 else 0, word)
+                offset += step
+            while words[end := -1 if step > 0 else 0] in FUNCTION_WORDS:
+                del words[end]
+        return tuple(words)

@@ -1,0 +1,1 @@
+"""Sessions, runs, prompts and pictures as values; names, limits and errors."""

@@ -1,0 +1,105 @@
+"""Image tensors [H, W, C] <-> JPEG thumbnails. The only module that needs torch."""
+
+import io
+import math
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+
+from ..model.errors import InvalidInput
+from ..store import previews
+
+MOST_PIXELS = 1_000_000
+LONGEST_SIDE = 65_500
+"""JPEG's own limit."""
+QUALITY = 85
+STRIP_VALUES = 384 * 1024
+"""Floats converted at a time: few enough to stay in the processor's cache."""
+WORKERS = min(4, os.cpu_count() or 1)
+
+Pixels = NDArray[np.uint8]
+
+
+def frames(batch: object) -> list[torch.Tensor]:
+    """The images of an IMAGE input, as views."""
+    if isinstance(batch, torch.Tensor) and batch.is_floating_point():
+        images = batch[None] if batch.ndim == 3 else batch
+        if images.ndim == 4 and images.shape[3] in (1, 3, 4) and 0 not in images.shape[1:]:
+            return list(images.detach())
+    found = f"{batch.dtype} {list(batch.shape)}" if isinstance(batch, torch.Tensor) else type(batch).__name__
+    raise InvalidInput(f"thumbnail_images must be floats shaped [batch, height, width, 1, 3 or 4], not {found}.")
+
+
+def encoded(images: Iterable[torch.Tensor]) -> Iterator[bytes]:
+    """In order, with only a few in hand at a time."""
+    with ThreadPoolExecutor(WORKERS) as pool:
+        underway: deque[Future[bytes]] = deque()
+        for image in images:
+            underway.append(pool.submit(_jpeg, image))
+            if len(underway) > 2 * WORKERS:
+                yield underway.popleft().result()
+        while underway:
+            yield underway.popleft().result()
+
+
+def _jpeg(image: torch.Tensor) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(shrunk(image)).save(buffer, "JPEG", quality=QUALITY)
+    return buffer.getvalue()
+
+
+def shrunk(image: torch.Tensor) -> Pixels:
+    height, width = image.shape[:2]
+    scale = min(1, math.sqrt(MOST_PIXELS / (height * width)), LONGEST_SIDE / max(height, width))
+    size = (max(1, int(height * scale)), max(1, int(width * scale)))
+    pixels = _to_bytes(image)
+    if size == (height, width):
+        return pixels
+    if _torch_has_lanczos():
+        return _lanczos(pixels, size)
+    return np.asarray(Image.fromarray(pixels).resize((size[1], size[0]), Image.Resampling.LANCZOS))
+
+
+def _to_bytes(image: torch.Tensor) -> Pixels:
+    """RGB, with transparency over white. Values are cut off, not rounded, as in ComfyUI's own saved images."""
+    height, width, channels = image.shape
+    pixels = np.empty((height, width, 3), np.uint8)
+    image = image.cpu()
+    rows = max(1, STRIP_VALUES // (width * channels))
+    for top in range(0, height, rows):
+        strip = image[top : top + rows].float().numpy()
+        if channels == 4:
+            strip = np.nan_to_num(strip).clip(0, 1)
+            strip = strip[..., :3] * strip[..., 3:] + (1 - strip[..., 3:])
+        # NaN survives the clip, and the cast makes it 0.
+        with np.errstate(invalid="ignore", over="ignore"):
+            scaled = strip * np.float32(255)
+            pixels[top : top + rows] = scaled.clip(0, 255, out=scaled)
+    return pixels
+
+
+def _lanczos(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    planes = torch.from_numpy(pixels)[None].permute(0, 3, 1, 2)
+    return torch.nn.functional.interpolate(planes, size, mode="lanczos", antialias=True)[0].permute(1, 2, 0).numpy()
+
+
+@cache
+def _torch_has_lanczos() -> bool:
+    """From torch 2.13 on. It gives Pillow's result several times faster."""
+    try:
+        _lanczos(np.zeros((2, 2, 3), np.uint8), (1, 1))
+    except (NotImplementedError, ValueError, RuntimeError):
+        return False
+    return True
+
+
+def load(path: str) -> torch.Tensor:
+    """A stored thumbnail as a batch of one."""
+    return torch.from_numpy(np.array(previews.read(path)))[None].float().div_(255)

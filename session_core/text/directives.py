@@ -1,0 +1,35 @@
+"""A session -> the Reader's two plain outputs: the log of summaries, and REPLICATE and AVOID directives. Pure."""
+
+from ..model.session import DISLIKED, LIKED, Run, Session, memoized
+from . import replies
+
+
+def memory(session: Session, max_runs: int) -> str:
+    live = [run for run in session.runs.values() if not run.dropped]
+    return "\n\n".join(map(_remembered, live[-max_runs:]))
+
+
+def feedback(session: Session, max_runs: int) -> str:
+    return "\n".join(filter(None, map(_directives, list(session.runs.values())[-max_runs:])))
+
+
+@memoized
+def _remembered(run: Run) -> str:
+    summary = run.summary.strip() or "\n".join(replies.summaries(run.reply) or dict.fromkeys(run.texts))
+    return f"--- RUN {run.number} ---\n{summary}".rstrip()
+
+
+@memoized
+def _directives(run: Run) -> str:
+    lines: list[str] = []
+    for prompt in run.prompts:
+        rating, notes = prompt.feedback.rating, prompt.feedback.notes.strip()
+        verdict = "REPLICATE" if rating >= LIKED else "AVOID" if 0 < rating <= DISLIKED else "NOTE"
+        if not notes and (verdict == "NOTE" or not prompt.text):
+            continue
+        stars = f", {rating} of 5 stars" if rating else ""
+        quoted = f'"{prompt.text}"' if prompt.text else "(its text was not kept)"
+        lines.append(f"{verdict} (run {run.number}, prompt {prompt.number}{stars}): {quoted}")
+        if notes:
+            lines.append(f"  The artist's note: {notes}")
+    return "\n".join(lines)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import comfy as real
+from support.artist import Artist
 from support.graphs import Loop
 
 
@@ -43,3 +44,8 @@ def comfy(running):
 @pytest.fixture
 def loop(comfy, tmp_path):
     return Loop(comfy, f"s-{secrets.token_hex(4)}", tmp_path / "calls")
+
+
+@pytest.fixture(params=[False, True], ids=["canvas", "nodes-2.0"])
+def artist(request, page, comfy):
+    return Artist(page, comfy, request.param)

@@ -83,6 +83,11 @@ export class Panel {
     this.#cursor.open(session.trim()).then(() => this.pausesChanged());
   }
 
+  /** Whether the artist is in the middle of something, so that the panel must not be taken away. */
+  get isBusy() {
+    return this.#review.isBusy;
+  }
+
   get #readerSettings() {
     return this.#surroundings.readerSettings?.(this.session) ?? {};
   }

@@ -1,5 +1,23 @@
 // The shapes that the HTTP API answers with. docs/http-api.md describes them.
 
+export interface Picture {
+  number: number;
+  url: string;
+  rating: number;
+  flawed: boolean;
+  seed_text: string | null;
+  settings: Record<string, unknown>;
+  original: string | null;
+  original_name: string | null;
+  video: boolean;
+  workflow: string | null;
+}
+
+export interface Graphs {
+  prompt: Record<string, unknown>;
+  workflow: Record<string, unknown> | null;
+}
+
 export interface Prompt {
   number: number;
   text: string;
@@ -8,6 +26,8 @@ export interface Prompt {
   images: string[];
   image_numbers: number[];
   best_image: number | null;
+  cover: number | null;
+  pictures: Picture[];
   warning?: string;
 }
 
@@ -33,6 +53,7 @@ export interface Run extends RunHeading {
 export interface Place {
   run: number;
   number: number;
+  picture?: number | null;
 }
 
 export interface Fields {
@@ -95,7 +116,12 @@ export interface View {
 export interface Surroundings {
   /** The user chose another session. */
   choose(session: string): void;
+  /** The session has another name, given here or elsewhere. Each panel that finds out says so. */
   renamed(from: string, to: string): void;
+  /** The artist has ended the session's pause from this panel, by saving or cancelling. */
+  pauseEnded?(): void;
+  /** Open the graph that made a picture. Without this, the panel downloads it. */
+  openWorkflow?(graphs: Graphs, name: string): void | Promise<void>;
   /** The settings of the session's Reader, as far as they are known. */
   readerSettings?(session: string): Record<string, unknown>;
   linkToPage?: boolean;

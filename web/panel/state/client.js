@@ -16,13 +16,20 @@ export function asApiError(error) {
 }
 
 /**
+ * A session's id without the differences that the server ignores.
+ * @param {string} id
+ */
+export function folded(id) {
+  return id.trim().normalize().toUpperCase().toLowerCase();
+}
+
+/**
  * Whether two ids name one session.
  * @param {string} first
  * @param {string} second
  */
 export function sameSession(first, second) {
-  const key = (/** @type {string} */ id) => id.trim().normalize().toUpperCase().toLowerCase();
-  return key(first) === key(second);
+  return folded(first) === folded(second);
 }
 
 export class Client {

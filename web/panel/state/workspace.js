@@ -6,7 +6,7 @@ import { chime } from "../widgets/sound.js";
 
 /** @import { ApiError } from "./client.js" */
 /** @import { Draft } from "./outbox.js" */
-/** @import { Pause } from "../types.js" */
+/** @import { Pause, TrashItem } from "../types.js" */
 /**
  * @typedef {object} Watcher
  * @property {() => boolean} [poll] Fetch again if on screen, and say whether it was.
@@ -69,6 +69,24 @@ export class Workspace {
       deadline: pause.seconds_left === null ? null : Date.now() + pause.seconds_left * 1000,
     }));
     this.#each((watcher) => watcher.pausesChanged());
+  }
+
+  /**
+   * Bring an item back from the trash, with any edits that were waiting for it.
+   * @param {string} id
+   * @returns {Promise<TrashItem>}
+   */
+  async restore(id) {
+    const item = await this.client.post("restore", { id });
+    await this.outbox.flush(item.name);
+    this.poll();
+    return item;
+  }
+
+  /** @param {string} token Of the pause whose job is to end. */
+  async cancel(token) {
+    await this.client.post("cancel", { token });
+    await this.fetchPauses();
   }
 
   /** @param {string} session */

@@ -1,3 +1,4 @@
+import { isSecondClick } from "./clicks.js";
 import { el, iconButton } from "./dom.js";
 import { isolate } from "./keyboard.js";
 
@@ -20,7 +21,9 @@ export function openDialog(title, className, ...content) {
     ...content,
   );
   isolate(dialog);
-  dialog.addEventListener("pointerdown", ({ clientX: x, clientY: y, target }) => {
+  dialog.addEventListener("mousedown", (event) => {
+    const { clientX: x, clientY: y, target } = event;
+    if (isSecondClick(event)) return;
     const box = dialog.getBoundingClientRect();
     if (target === dialog && (x < box.left || x > box.right || y < box.top || y > box.bottom)) dialog.close();
   });

@@ -96,9 +96,11 @@ export function button(label, onclick, attributes = {}) {
  * @param {keyof typeof ICONS} name
  * @param {string} label
  * @param {(event: MouseEvent) => unknown} onclick
+ * @param {Record<string, unknown>} [attributes]
  */
-export function iconButton(name, label, onclick) {
-  return button(icon(name), onclick, { class: "sm-button sm-quiet sm-square", "aria-label": label, title: label });
+export function iconButton(name, label, onclick, attributes = {}) {
+  const named = { class: "sm-button sm-quiet sm-square", "aria-label": label, title: label };
+  return button(icon(name), onclick, { ...named, ...attributes });
 }
 
 /**

@@ -1,17 +1,19 @@
 /** Keeping keys in the panel, reading them, and listing them. */
 
+import { guardClicks } from "./clicks.js";
 import { el } from "./dom.js";
 
 /** @typedef {{keys: string[], shown?: string, does: string, act: (key: string) => unknown}} Shortcut */
 
 /**
- * Outside the panel these events delete, paste and queue nodes.
+ * Every root needs this. Outside the panel these events delete, paste and queue nodes.
  * @param {HTMLElement} root
  */
 export function isolate(root) {
   for (const type of ["keydown", "keyup", "keypress", "copy", "cut", "paste"]) {
     root.addEventListener(type, (event) => event.stopPropagation());
   }
+  guardClicks(root);
 }
 
 /** @param {EventTarget | null} target */

@@ -1,11 +1,25 @@
-"""What can be told from the graph that is being run. Pure."""
+"""What can be told from a graph in ComfyUI's API format. Pure."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 WRITER = "SessionMemory_Writer"
 PROMPT_LIST = "SessionMemory_PromptList"
+
+# One input alone does not show that a node passes it on (an LLM may have only `text`), so its class must say so too.
+_HOLDER = re.compile(
+    r"primitive|constant|literal|reroute|seed"
+    r"|^(?:[a-z]{0,6}[ _]?(?:int(?:eger)?|float|bool(?:ean)?)|(?:cr |easy |jw)?(?:string|text))(?: ?multiline)?$"
+    r"|(?:sampler|scheduler) ?selector|^easy (?:positive|negative)$",
+    re.IGNORECASE,
+)
+_COMPUTES = re.compile(r"random|offset|add|next|incr|hash|abs|neg(?!ative$)|round|not", re.IGNORECASE)
+_EITHER = (("on_true", "on_false"), ("tt_value", "ff_value"))
+_SELECTORS = ("switch", "boolean", "cond", "select", "index", "Input")
+_NESTED_SWITCHES = 16
 
 
 class Wire(NamedTuple):
@@ -18,11 +32,34 @@ class Node:
     kind: str = ""
     values: Mapping[str, Any] = field(default_factory=dict)
     wires: Mapping[str, Wire] = field(default_factory=dict)
+    parent: str = ""
+    """The node whose expansion made this one."""
+
+    @property
+    def inputs(self) -> list[str]:
+        return [*self.values, *self.wires]
+
+    def has(self, *names: str) -> bool:
+        return any(name in self.values or name in self.wires for name in names)
+
+    @property
+    def held(self) -> str | None:
+        """The one input of a primitive, a seed node or a reroute: a node that only passes it on."""
+        if len(self.values) + len(self.wires) > 2 or not _HOLDER.search(self.kind) or _COMPUTES.search(self.kind):
+            return None
+        names = [name for name in self.inputs if name != "control_after_generate"]
+        return names[0] if len(names) == 1 else None
 
 
 @dataclass(frozen=True)
 class Workflow:
     nodes: Mapping[str, Node] = field(default_factory=dict)
+
+    @classmethod
+    def from_api(cls, graph: object, parents: Mapping[str, str] = MappingProxyType({})) -> "Workflow":
+        """`graph` may come from any old file, so whatever is not a node is passed over."""
+        described = graph.items() if isinstance(graph, Mapping) else ()
+        return cls({str(key): _node(one, parents.get(key) or "") for key, one in described if isinstance(one, Mapping)})
 
     def __getitem__(self, node_id: str) -> Node:
         return self.nodes.get(node_id) or Node()
@@ -44,12 +81,38 @@ class Workflow:
         return [(node.kind, name) for node in self.nodes.values() for name, w in node.wires.items() if w == output]
 
     def value(self, node_id: str, name: str) -> Any:
-        """An input that is typed in, on the node or on a primitive wired to it. None if it is computed."""
-        wire = self[node_id].wires.get(name)
-        if wire is None:
-            return self[node_id].values.get(name)
-        source = self[wire.node].values
-        return source.get("value", source.get(name))
+        """An input that is typed in, on the node or on one that only passes it on. None if it is computed."""
+        return self._followed(node_id, name, _NESTED_SWITCHES)[0]
+
+    def source(self, node_id: str, name: str) -> Wire | None:
+        """The output that computes an input, beyond any reroutes and switches. None if it is typed in or absent."""
+        return self._followed(node_id, name, _NESTED_SWITCHES)[1]
+
+    def chosen(self, node_id: str, depth: int = _NESTED_SWITCHES) -> str | None:
+        """The input that a switch lets through. None for any other node, or if the choice is computed."""
+        node = self[node_id]
+        if node.kind.startswith("Any Switch"):
+            return min(node.wires, default=None)
+        selector = next(filter(node.has, _SELECTORS), None)
+        if selector is None or depth == 0:
+            return None
+        choice = self._followed(node_id, selector, depth - 1)[0]
+        if isinstance(choice, bool):
+            return next((pair[not choice] for pair in _EITHER if node.has(*pair)), None)
+        if isinstance(choice, int) and "switch" in node.kind.lower():
+            numbered = [name for name in node.inputs if re.fullmatch(rf"\D+0*{choice}", name)]
+            return numbered[0] if len(numbered) == 1 else None
+        return None
+
+    def _followed(self, node_id: str, name: str, depth: int) -> tuple[Any, Wire | None]:
+        seen = set()
+        while (wire := self[node_id].wires.get(name)) is not None:
+            passed = self[wire.node].held or self.chosen(wire.node, depth)
+            if passed is None or wire.output != 0 or wire.node in seen:
+                return None, wire
+            seen.add(wire.node)
+            node_id, name = wire.node, passed
+        return self[node_id].values.get(name), None
 
     def is_split_already(self, writer: str) -> bool:
         wire = self[writer].wires.get("prompt")
@@ -72,3 +135,17 @@ class Workflow:
             return next((str(value)[:200] for value in values if isinstance(value, str | int)), "")
 
         return nearest("seed", "noise_seed"), nearest("ckpt_name", "unet_name")
+
+
+def _node(described: Mapping[str, Any], parent: str) -> Node:
+    kind, inputs = described.get("class_type"), described.get("inputs")
+    values, wires = {}, {}
+    for name, value in inputs.items() if isinstance(inputs, Mapping) else ():
+        match value:
+            case [str(source), int(output)]:
+                wires[str(name)] = Wire(source, output)
+            case {"__value__": wrapped}:
+                values[str(name)] = wrapped
+            case _:
+                values[str(name)] = value
+    return Node(kind if isinstance(kind, str) else "", values, wires, parent)

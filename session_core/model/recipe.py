@@ -1,0 +1,18 @@
+"""How a picture was made, as far as its graph tells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Recipe:
+    seed: int | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Ready for JSON. What is not known is absent; docs/recipes.md lists the keys."""
+
+    @property
+    def names(self) -> list[str]:
+        """The model and the LoRAs, for search."""
+        names = [self.settings.get("model"), *(lora["name"] for lora in self.settings.get("loras", ()))]
+        return [name for name in names if name]

@@ -1,22 +1,36 @@
 /** Finding things in ComfyUI's graph, through reroutes and subgraphs. */
 
+import { READER, WRITER } from "./kinds.js";
+
 /** @import { Graph, GraphNode, Link, Widget } from "../../types/graph.js" */
+/**
+ * A node, with the id that the server knows it by ("6:5" inside a subgraph) and the subgraph nodes around it.
+ * @typedef {{node: GraphNode, id: string, around: GraphNode[]}} Found
+ */
 
 /** The id that links give to a subgraph's own inputs. */
 const SUBGRAPH_INPUTS = "-10";
-const PASSES_SESSION_ON = ["SessionMemory_Reader", "SessionMemory_Writer"];
+const PASSES_SESSION_ON = [READER, WRITER];
 
 /**
- * Every node, with the id that the server knows it by ("6:5" inside a subgraph) and the subgraph nodes around it.
  * @param {Graph} graph
  * @param {GraphNode[]} [around]
- * @returns {Generator<{node: GraphNode, id: string, around: GraphNode[]}>}
+ * @returns {Generator<Found>}
  */
 export function* everyNode(graph, around = []) {
   for (const node of graph.nodes) {
     yield { node, id: [...around, node].map(({ id }) => id).join(":"), around };
     if (node.subgraph) yield* everyNode(node.subgraph, [...around, node]);
   }
+}
+
+/**
+ * @param {Graph} graph
+ * @param {GraphNode} node
+ * @returns {Found}
+ */
+export function locate(graph, node) {
+  return [...everyNode(graph)].find((found) => found.node === node) ?? { node, id: "", around: [] };
 }
 
 /**

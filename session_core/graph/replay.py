@@ -1,9 +1,18 @@
 """The graph that makes a picture again: its prompt pinned as text, and no LLM or session node. Pure."""
 
-from collections.abc import Mapping
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
 from typing import Any
 
-from .workflow import PROMPT_LIST, WRITER, Wire, Workflow
+from . import replay_canvas
+from .canvas import NotEditable
+from .redaction import Redaction
+from .replay_plan import Plan, primitive, saver
+from .workflow import Wire, Workflow
+
+log = logging.getLogger(__name__)
 
 
 def pinned(
@@ -15,21 +24,58 @@ def pinned(
     reply: str | None = None,
     carried: Mapping[Wire, str | int] | None = None,
 ) -> dict[str, Any] | None:
+    """Both forms of the graph behind one input of an Editor, without secrets. None if no graph would be honest.
+
+    `text` is the picture's prompt, and `reply` what the Writer received, from which it was split.
+    `carried` holds what any other outputs gave for this prompt.
+    """
     workflow = Workflow.from_api(api_graph)
-    source = workflow[editor_id].wires.get(input_name)
-    if source is None:
+    plan = Plan.of(workflow, editor_id, input_name, text, reply, carried or {})
+    if plan is None:
         return None
-    pins = {workflow[writer].wires.get("prompt"): reply or text for writer in workflow.of_kind(WRITER)}
-    pins |= {Wire(node, 0): text for node in workflow.of_kind(PROMPT_LIST)} | dict(carried or {})
-    kept = list(workflow.upstream(source.node, [wire.node for wire in pins if wire]))
-    graph = {}
-    for node_id in kept:
-        node = workflow[node_id]
-        wires = {name: pins.get(wire, list(wire)) for name, wire in node.wires.items()}
-        graph[node_id] = {"class_type": node.kind, "inputs": {**node.values, **wires}}
-    graph[editor_id] = {"class_type": "SaveImage", "inputs": {"filename_prefix": "ComfyUI", "images": list(source)}}
-    return (
-        None
-        if any(node["class_type"].startswith("SessionMemory_") for node in graph.values())
-        else {"prompt": graph, "workflow": None}
-    )
+    try:
+        redaction = Redaction(workflow, plan.kept)
+        prompt = _api_graph(plan, redaction)
+    except RecursionError:
+        return None
+    try:
+        canvas = replay_canvas.edited(front_end_graph, plan, redaction) if front_end_graph else None
+    except (NotEditable, AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+        # The front end's graph is whatever a client chose to send, and the API graph can be opened without it.
+        log.debug("Session Memory: only the API graph is kept: %a", error)
+        canvas = None
+    return {"prompt": prompt, "workflow": canvas}
+
+
+def _api_graph(plan: Plan, redaction: Redaction) -> dict[str, Any]:
+    graph: dict[str, Any] = {}
+    fresh, typed = _fresh_ids(plan.workflow), {}
+
+    def add(kind: str, title: str, inputs: Mapping[str, Any]) -> str:
+        node_id = next(fresh)
+        graph[node_id] = {"class_type": kind, "inputs": inputs, "_meta": {"title": title}}
+        return node_id
+
+    def link(wire: Wire) -> list[Any]:
+        if wire not in plan.pins:
+            return list(wire)
+        if wire not in typed:
+            value = redaction.scrubbed(plan.pins[wire])
+            typed[wire] = add(*primitive(value), {"value": value})
+        return [typed[wire], 0]
+
+    for node_id, wires in plan.kept.items():
+        node, values = plan.workflow[node_id], redaction.values(node_id)
+        inputs = {name: {"__value__": value} if isinstance(value, list) else value for name, value in values.items()}
+        inputs |= {name: link(wire) for name, wire in wires.items()}
+        graph[node_id] = {"class_type": node.kind, "inputs": inputs}
+        if node.title:
+            graph[node_id]["_meta"] = {"title": redaction.scrubbed(node.title)}
+    kind, title, socket, values = saver(plan.input_name)
+    add(kind, title, {**values, socket: link(plan.workflow[plan.editor].wires[plan.input_name])})
+    return graph
+
+
+def _fresh_ids(workflow: Workflow) -> Iterator[str]:
+    numbers = (int(number) for node_id in workflow.nodes for number in re.findall(r"[0-9]{1,9}", node_id))
+    return (str(number) for number in count(max(numbers, default=0) + 1) if str(number) not in workflow.nodes)

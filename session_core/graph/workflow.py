@@ -11,7 +11,7 @@ PROMPT_LIST = "SessionMemory_PromptList"
 
 # One input alone does not show that a node passes it on (an LLM may have only `text`), so its class must say so too.
 _HOLDER = re.compile(
-    r"primitive|constant|literal|reroute|seed"
+    r"primitive|constant|literal|reroute|seed(?!vr)|^PreviewAny$"
     r"|^(?:[a-z]{0,6}[ _]?(?:int(?:eger)?|float|bool(?:ean)?)|(?:cr |easy |jw)?(?:string|text))(?: ?multiline)?$"
     r"|(?:sampler|scheduler) ?selector|^easy (?:positive|negative)$",
     re.IGNORECASE,
@@ -34,6 +34,7 @@ class Node:
     wires: Mapping[str, Wire] = field(default_factory=dict)
     parent: str = ""
     """The node whose expansion made this one."""
+    title: str = ""
 
     @property
     def inputs(self) -> list[str]:
@@ -144,8 +145,10 @@ def _node(described: Mapping[str, Any], parent: str) -> Node:
         match value:
             case [str(source), int(output)]:
                 wires[str(name)] = Wire(source, output)
-            case {"__value__": wrapped}:
+            case {"__value__": list(wrapped)} if len(value) == 1:
                 values[str(name)] = wrapped
             case _:
                 values[str(name)] = value
-    return Node(kind if isinstance(kind, str) else "", values, wires, parent)
+    meta = described.get("_meta")
+    title = meta.get("title") if isinstance(meta, Mapping) else None
+    return Node(kind if isinstance(kind, str) else "", values, wires, parent, title if isinstance(title, str) else "")

@@ -1,0 +1,115 @@
+"""Which nodes a picture needs, and which outputs must become typed values for it to be made again. Pure."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .workflow import PROMPT_LIST, WRITER, Wire, Workflow
+
+_OURS = "SessionMemory_"
+_LLM_KINDS = re.compile(r"llm|vlm|gpt|chat|gemini|claude|ollama|openrouter|textgenerate|florence2run", re.IGNORECASE)
+_LLM_INPUTS = ("system", "system_prompt", "temperature", "max_tokens", "max_new_tokens")
+_TEXT_INPUT = re.compile(r"(?:text|prompt|string|t5xxl|clip_l|replace)(?!_embeds)|^values?\b")
+
+
+@dataclass(frozen=True)
+class Plan:
+    workflow: Workflow
+    editor: str
+    input_name: str
+    pins: Mapping[Wire, str | int]
+    kept: Mapping[str, Mapping[str, Wire]]
+    """The nodes that stay, each with its wires as they will be."""
+
+    @classmethod
+    def of(
+        cls,
+        workflow: Workflow,
+        editor: str,
+        input_name: str,
+        text: str,
+        reply: str | None,
+        carried: Mapping[Wire, str | int],
+    ) -> "Plan | None":
+        """None if the picture depends on an LLM or a session in some way that is not on record."""
+        source = workflow[editor].wires.get(input_name)
+        pins = {**_prompt_pins(workflow, editor, text, reply), **carried}
+        if source is None or source in pins:
+            return None
+        unfit = _unfit(workflow, pins)
+        kept: dict[str, Mapping[str, Wire]] = {}
+        queue = [source.node]
+        for node_id in queue:
+            if node_id in kept:
+                continue
+            if node_id in unfit or node_id not in workflow.nodes:
+                return None
+            wires = kept[node_id] = _wires(workflow, node_id, unfit, pins)
+            queue += (wire.node for wire in wires.values() if wire not in pins)
+        return cls(workflow, editor, input_name, pins, kept)
+
+
+def primitive(value: str | int) -> tuple[str, str]:
+    """The class and title of the core node that holds a value. It leaves {a|b} alone, which an encoder would not."""
+    return ("PrimitiveStringMultiline", "Pinned text") if isinstance(value, str) else ("PrimitiveInt", "Pinned number")
+
+
+def saver(input_name: str) -> tuple[str, str, str, dict[str, Any]]:
+    """The class, title, socket and values of the core node that takes the Editor's place."""
+    if input_name == "video":
+        return (
+            "SaveVideo",
+            "Save Video",
+            "video",
+            {"filename_prefix": "video/ComfyUI", "format": "auto", "codec": "auto"},
+        )
+    return "SaveImage", "Save Image", "images", {"filename_prefix": "ComfyUI"}
+
+
+def _prompt_pins(workflow: Workflow, editor: str, text: str, reply: str | None) -> dict[Wire, str]:
+    """The outputs that are known to have given the stored prompt. A typed prompt has none."""
+    writer = _writer(workflow, editor)
+    told = writer or editor
+    source, typed = workflow.source(told, "prompt"), workflow.value(told, "prompt")
+    pins = {}
+    if source:
+        whole = writer and reply is not None and workflow[source.node].kind != PROMPT_LIST
+        pins[source] = reply if whole else text
+    for node_id in workflow.of_kind(PROMPT_LIST) if source or typed else ():
+        if (workflow.source(node_id, "text"), workflow.value(node_id, "text")) == (source, typed):
+            pins[Wire(node_id, 0)] = text
+    return pins
+
+
+def _writer(workflow: Workflow, editor: str) -> str | None:
+    writers = workflow.of_kind(WRITER)
+    if wired := next((node_id for node_id in workflow.upstream(editor) if node_id in writers), None):
+        return wired
+    if len(writers) > 1:
+        session = (workflow.source(editor, "session_id"), workflow.value(editor, "session_id"))
+        writers = [w for w in writers if (workflow.source(w, "session_id"), workflow.value(w, "session_id")) == session]
+    return writers[0] if len(writers) == 1 else None
+
+
+def _unfit(workflow: Workflow, pins: Mapping[Wire, object]) -> set[str]:
+    """The nodes that must not run again: ours, and LLMs. Image services share their names, but give no text."""
+    unfit = {node_id for node_id, node in workflow.nodes.items() if node.kind.startswith(_OURS)}
+    for node_id, node in workflow.nodes.items():
+        for name in filter(_TEXT_INPUT.search, () if node.held else node.wires):
+            wire = workflow.source(node_id, name)
+            if wire and wire not in pins:
+                giver = workflow[wire.node]
+                if _LLM_KINDS.search(giver.kind) or giver.has(*_LLM_INPUTS):
+                    unfit.add(wire.node)
+    return unfit
+
+
+def _wires(workflow: Workflow, node_id: str, unfit: set[str], pins: Mapping[Wire, object]) -> Mapping[str, Wire]:
+    """A switch must have all its inputs, so one that it passes over and that cannot stay gets the chosen one's wire."""
+    wires = workflow[node_id].wires
+    chosen = wires.get(workflow.chosen(node_id) or "")
+    if chosen is None:
+        return wires
+    barred = unfit | {wire.node for wire in pins}
+    return {name: wire if barred.isdisjoint(workflow.upstream(wire.node)) else chosen for name, wire in wires.items()}

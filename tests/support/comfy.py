@@ -27,9 +27,8 @@ def find():
 
 def copy_pack(target):
     """A copy, not a link: ComfyUI would empty the real drop-in folder into the test's store."""
-    shutil.copytree(
-        ROOT, target, ignore=shutil.ignore_patterns(".*", "node_modules", "sessions", "tests", "build", "__pycache__")
-    )
+    shutil.copytree(ROOT, target, ignore=shutil.ignore_patterns(".*", "node_modules", "tests", "build", "__pycache__"))
+    shutil.rmtree(target / "sessions")
 
 
 class Comfy:

@@ -32,7 +32,7 @@ def _slots(workflow: Workflow, node_id: str) -> Iterator[tuple[Any, Any, Any]]:
 
     def first(patterns: tuple[str, ...], slot: str) -> Any:
         names = (pattern.replace("#", f"_{slot}" if slot else "") for pattern in patterns)
-        return workflow.value(node_id, next(filter(node.has, names), ""))
+        return workflow.value(node_id, next(iter(node.named(*names)), ""))
 
     # A stack keeps the values of the slots and the mode that it hides.
     shown = first(("lora_count", "num_loras"), "")

@@ -2,95 +2,162 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..model.recipe import Recipe
+from .batches import MOST_PARTS, Batch, Flow, Order, Part, is_counted, numbered, one, shared
 from .samplers import Sampler, is_sampler
 from .workflow import Wire, Workflow
 
 _PICTURES = re.compile(
-    r"(?:^|[._])(?:images?|pixels|samples?|latents?|videos?|frames)(?:_?(?:\d+|[a-z]|to|from))?$"
-    r"|^(?:destination|source|anything|any|on_true|on_false|(?:inputs\.)?(?:input|value)_?\d*)$"
+    r"(?:^|[._])(?:images?|pixels|samples?|latents?|videos?|frames)(?:_?(?:\d+|[a-z]|to|from|target))?$"
+    r"|^(?:destination|source|anything|on_true|on_false|(?:inputs\.)?(?:any|input|(?:initial_)?value)_?\d*)$"
 )
-_DEEPEST = 200
-_MOST_PARTS = 1000
-
-
-@dataclass(frozen=True)
-class _Part:
-    """The pictures of a batch that one branch of the graph made."""
-
-    recipe: Recipe
-    positive: str | None = None
-    count: int | None = None
-    whole: bool = True
-    """They are one sampler's batch, in its order."""
-
-
-_Batch = tuple[_Part, ...]
-_UNKNOWN: list[_Batch] = [(_Part(Recipe(), whole=False),)]
+_LATENTS = re.compile(r"latent|sample")
+# Input names cannot tell a node that joins two pictures from one that blends them, so here the class's name is read.
+_REGROUPS = re.compile(r"rebatch|list_?(?:to|2).*batch|batch_?(?:to|2).*list")
+_PICKS = re.compile(r"batch|list|select|pick|choos|filter|revers|shuffl|sort|range|split|^sessionmemory_")
+_MAKES_LIST = re.compile(r"list|split|favorites|_pick", re.IGNORECASE)
+_LIST_ORDERS = {"CreateList": Order.AABB, "MergeImageLists": Order.AABB, "ImpactMakeImageList": Order.ABAB}
+_DEEPEST = 150
+_UNKNOWN = one(Part(Recipe(), stretch=""))
 
 
 def read(workflow: Workflow, source: Wire, sizes: Sequence[int]) -> list[Recipe]:
     """A recipe for each picture. `sizes` holds the batch size of each list item that came from `source`."""
-    items = _Tracer(workflow).items(source.node)
-    if len(items) not in (1, len(sizes)):
-        items = _merged(items)
-    return [recipe for at, size in enumerate(sizes) for recipe in _dealt(items[at % len(items)], size)]
+    return _Tracer(workflow).flow(source.node).recipes(sizes)
 
 
 def positive(workflow: Workflow, source: Wire) -> str | None:
     """The typed prompt of the pictures from `source`. None if it is computed, or differs between them."""
-    return _merged(_Tracer(workflow).items(source.node))[0][0].positive
+    return shared(_Tracer(workflow).flow(source.node).parts).positive
 
 
 class _Tracer:
     def __init__(self, workflow: Workflow) -> None:
         self._workflow = workflow
-        self._traced: dict[str, list[_Batch]] = {}
+        self._flows: dict[str, Flow] = {}
 
-    def items(self, node_id: str, depth: int = 0) -> list[_Batch]:
-        """The list of batches that a node gives for one prompt."""
-        if node_id not in self._traced:
-            self._traced[node_id] = _UNKNOWN
+    def flow(self, node_id: str, depth: int = 0) -> Flow:
+        if node_id not in self._flows:
+            # An old file's graph may be a circle, or deeper than the stack.
+            self._flows[node_id] = _UNKNOWN
             if depth < _DEEPEST:
-                items = self._trace(node_id, depth + 1)
-                self._traced[node_id] = items if sum(map(len, items)) <= _MOST_PARTS else _merged(items)
-        return self._traced[node_id]
+                flow = self._traced(node_id, depth + 1)
+                self._flows[node_id] = flow if len(flow.parts) <= MOST_PARTS else one(shared(flow.parts))
+        return self._flows[node_id]
 
-    def _trace(self, node_id: str, depth: int) -> list[_Batch]:
+    def _traced(self, node_id: str, depth: int) -> Flow:
         workflow, node = self._workflow, self._workflow[node_id]
-        passed = node.held or workflow.chosen(node_id)
-        names = [name for name in node.wires if (name == passed if passed else _PICTURES.search(name))]
-        inputs = [self.items(node.wires[name].node, depth) for name in sorted(names, key=_natural)]
-        if is_sampler(node, bool(names)):
-            sampler = Sampler(workflow, node_id)
-            return [(_Part(sampler.recipe(), sampler.prompt("positive")),)]
-        if not inputs:
-            return _UNKNOWN
-        if len(inputs) == 1:
-            return inputs[0]
-        return _merged([batch for items in inputs for batch in items])
+        if made := _sampled([self.flow(end, depth) for end in workflow.expansion_ends(node_id)]):
+            # A node expands once for each item of a list.
+            return made[0] if len(made) == 1 else Flow(tuple(flow.batch for flow in made), Order.UNKNOWN)
+        if passed := node.held or workflow.chosen(node_id):
+            return self.flow(node.wires[passed].node, depth) if passed in node.wires else _UNKNOWN
+        names = sorted(filter(_PICTURES.search, node.wires), key=lambda name: (len(name), name))
+        names = [name for name in names if workflow.source(node_id, name)]
+        sources = [node.wires[name].node for name in list(filter(_LATENTS.search, names)) or names]
+        if is_sampler(node, takes_pictures=bool(names)):
+            return self._sampler(node_id, sources, depth)
+        if node.has("batch_size") and (node.has("width") or not names):
+            return one(*self._blanks(node_id))
+        if not sources:
+            return one(Part(Recipe(), stretch=node_id))
+        flows = [self.flow(source, depth) for source in sources]
+        return self._changed(node_id, flows[0]) if len(flows) == 1 else self._joined(node_id, sources, flows)
+
+    def _blanks(self, node_id: str) -> Batch:
+        """The batch that an empty latent asks for. A video's becomes frames, which are not counted."""
+        workflow, size = self._workflow, self._count(node_id, "batch_size")
+        lengths = workflow[node_id].named("length", "video_frames", "num_frames")
+        is_video = any(workflow.value(node_id, name) != 1 for name in lengths)
+        if size and not is_video:
+            return tuple(map(Part, numbered(Recipe(), size)))
+        return (Part(Recipe(), stretch=node_id, frames=is_video),)
+
+    def _sampler(self, node_id: str, sources: list[str], depth: int) -> Flow:
+        sampler = Sampler(self._workflow, node_id)
+        recipe, text = sampler.recipe(), sampler.prompt("positive")
+        flow = self.flow(sources[0], depth) if sources else _UNKNOWN
+        continues = sampler.continues()
+        if not (continues or self._workflow[node_id].has("latent_image", "latent", "samples")):
+            flow = one(*self._blanks(node_id))
+        # Latent From Batch keeps each latent's place, and with it its noise.
+        keeps_places = bool(sources) and self._workflow[sources[0]].has("batch_index")
+
+        def sampled(batch: Batch) -> Batch:
+            if continues and all(part.sampled for part in batch):
+                return tuple(replace(part, recipe=_refined(part.recipe, recipe)) for part in batch)
+            if continues and any(part.sampled for part in batch):
+                return (Part(Recipe(), text, True, stretch=""),)
+            if not is_counted(batch):
+                stretch = batch[0].stretch if len(batch) == 1 else ""
+                return (Part(recipe, text, True, stretch, not keeps_places, any(part.frames for part in batch)),)
+            if keeps_places and not any(part.sampled for part in batch):
+                recipes = [replace(recipe, settings={**recipe.settings, **part.recipe.settings}) for part in batch]
+            else:
+                recipes = numbered(recipe, len(batch))
+            return tuple(Part(each, text, True) for each in recipes)
+
+        if flow.regrouped and not continues:
+            flow = _UNKNOWN
+        return replace(flow, items=tuple(map(sampled, flow.items)))
+
+    def _changed(self, node_id: str, flow: Flow) -> Flow:
+        """Most nodes with one picture input, such as decoders and upscalers, leave every picture in its place."""
+        kind, batch = self._workflow[node_id].kind.lower(), flow.batch
+        if _REGROUPS.search(kind):
+            return replace(flow, regrouped=True)
+        if "repeat" in kind and (amount := self._count(node_id, "amount")) and len(batch) * amount <= MOST_PARTS:
+            return one(*batch * amount)
+        start, length = self._workflow.value(node_id, "batch_index"), self._count(node_id, "length")
+        if type(start) is int and 0 <= start < len(batch) and length and is_counted(batch):
+            return one(*batch[start : start + length])
+        return one(shared(flow.parts)) if _PICKS.search(kind) and not kind.endswith("batched") else flow
+
+    def _joined(self, node_id: str, sources: list[str], flows: list[Flow]) -> Flow:
+        kind = self._workflow[node_id].kind
+        if "list" in kind.lower():
+            order = _LIST_ORDERS.get(kind, Order.UNKNOWN)
+            if order is not Order.AABB:
+                return Flow(tuple(flow.batch for flow in flows), order)
+            if not self._run_alike(sources) or any(len(f.items) > 1 and f.order is not order for f in flows):
+                order = Order.UNKNOWN
+            return Flow(tuple(b for flow in flows for b in ((flow.batch,) if flow.regrouped else flow.items)), order)
+        if "batch" in kind.lower():
+            return one(*(part for flow in flows for part in flow.batch))
+        # A blend with a loaded picture is still its sampler's work, but a switch may give the loaded one alone.
+        if "switch" not in kind.lower():
+            flows = _sampled(flows) or flows
+        same = all(flow == flows[0] for flow in flows)
+        return flows[0] if same else one(shared([part for flow in flows for part in flow.parts]))
+
+    def _run_alike(self, sources: list[str]) -> bool:
+        """Whether the same lists feed these nodes, so that each gives as many items."""
+        workflow = self._workflow
+        kinds = ({node: workflow[node].kind for node in workflow.upstream(source)} for source in sources)
+        lists = {
+            frozenset(node for node, kind in fed.items() if _MAKES_LIST.search(kind) and kind not in _LIST_ORDERS)
+            for fed in kinds
+        }
+        return len(lists) == 1 and all(lists)
+
+    def _count(self, node_id: str, name: str) -> int | None:
+        count = self._workflow.value(node_id, name)
+        return count if type(count) is int and 0 < count <= MOST_PARTS else None
 
 
-def _dealt(batch: _Batch, size: int) -> list[Recipe]:
-    (part,) = batch
-    places = ({"batch_index": at, "batch_size": size} if part.whole else {} for at in range(size))
-    return [replace(part.recipe, settings={**part.recipe.settings, **place}) for place in places]
+def _sampled(flows: list[Flow]) -> list[Flow]:
+    return [flow for flow in flows if any(part.sampled for part in flow.parts)]
 
 
-def _merged(items: Sequence[_Batch]) -> list[_Batch]:
-    """Only what all have in common, for pictures that may have come from any of them."""
-    first, *others = (part for batch in items for part in batch)
-    settings = {
-        key: value
-        for key, value in first.recipe.settings.items()
-        if all(other.recipe.settings.get(key) == value for other in others)
-    }
-    seed = first.recipe.seed if all(other.recipe.seed == first.recipe.seed for other in others) else None
-    text = first.positive if all(other.positive == first.positive for other in others) else None
-    return [(_Part(Recipe(seed, settings), text, whole=False),)]
-
-
-def _natural(name: str) -> tuple[int, str]:
-    return len(name), name
+def _refined(first: Recipe, later: Recipe) -> Recipe:
+    """The first pass decides what a picture shows, so its recipe stands, with a note of what a later one changes."""
+    settings, mine = dict(first.settings), first.settings.get("loras", [])
+    if added := [lora for lora in later.settings.get("loras", ()) if lora not in mine]:
+        settings["loras"] = [*mine, *added]
+    changes = {"seed": later.seed} if later.seed not in (None, first.seed) else {}
+    changes |= {k: v for k, v in later.settings.items() if k not in ("loras", "negative") and v != settings.get(k)}
+    note = ", ".join(f"{key} {value}" for key, value in changes.items()) or "the same settings"
+    settings["later_passes"] = "; ".join(filter(None, (settings.get("later_passes"), note)))
+    return replace(first, settings=settings)

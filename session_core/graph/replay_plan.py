@@ -8,8 +8,6 @@ from typing import Any
 from .workflow import PROMPT_LIST, WRITER, Wire, Workflow
 
 _OURS = "SessionMemory_"
-_LLM_KINDS = re.compile(r"llm|vlm|gpt|chat|gemini|claude|ollama|openrouter|textgenerate|florence2run", re.IGNORECASE)
-_LLM_INPUTS = ("system", "system_prompt", "temperature", "max_tokens", "max_new_tokens")
 _TEXT_INPUT = re.compile(r"(?:text|prompt|string|t5xxl|clip_l|replace)(?!_embeds)|^values?\b")
 
 
@@ -93,15 +91,13 @@ def _writer(workflow: Workflow, editor: str) -> str | None:
 
 
 def _unfit(workflow: Workflow, pins: Mapping[Wire, object]) -> set[str]:
-    """The nodes that must not run again: ours, and LLMs. Image services share their names, but give no text."""
+    """The nodes that must not run again: ours, and LLMs."""
     unfit = {node_id for node_id, node in workflow.nodes.items() if node.kind.startswith(_OURS)}
     for node_id, node in workflow.nodes.items():
         for name in filter(_TEXT_INPUT.search, () if node.held else node.wires):
             wire = workflow.source(node_id, name)
-            if wire and wire not in pins:
-                giver = workflow[wire.node]
-                if _LLM_KINDS.search(giver.kind) or giver.has(*_LLM_INPUTS):
-                    unfit.add(wire.node)
+            if wire and wire not in pins and workflow[wire.node].is_like_llm:
+                unfit.add(wire.node)
     return unfit
 
 

@@ -16,7 +16,9 @@ _MODELS = ("ckpt_name", "unet_name", "gguf_name", "model_name", "model", "model_
 _MODEL_WIRES = ("model", "unet", "guider", "pipe", "basic_pipe")
 _LORA_WIRES = ("lora_stack", "optional_lora_stack", "lora", "prev_lora")
 _TEXTS = ("text", "prompt", "t5xxl", "text_g", "user_prompt", "prompt_text", "text_prompt", "clip_l", "populated_text")
-_CONDITIONING = re.compile(r"conditioning(?:_?\d|_to|_from)?|cond1?|guider|(?:basic_)?pipe|text_embeds")
+_CONDITIONING = re.compile(r"conditioning(?:_?\d|_to|_from)?|cond1?")
+_BUNDLES = ("guider", "pipe", "basic_pipe", "text_embeds")
+_IMPROVES = re.compile(r"upscal|enhanc|detailer|restor|seedvr|supir", re.IGNORECASE)
 _LONGEST_CHAIN = 64
 
 
@@ -37,16 +39,19 @@ class Sampler:
 
     def recipe(self) -> Recipe:
         models = self._chain([self._id], _MODEL_WIRES)
+        loaders = [node_id for node_id in models if self._chain([node_id], _MODEL_WIRES) == [node_id]]
         applied = reversed(self._chain(models, _LORA_WIRES))
+        negative = self.prompt("negative")
         settings = {
-            "model": _text(self._first(models, _MODELS, typed_only=True)),
+            "model": _text(self._first(loaders[:1], _MODELS)),
             "loras": [lora for node_id in applied for lora in loras.of_node(self._workflow, node_id)] or None,
             "sampler": _text(self._setting("sampler_name", "sampler")),
             "scheduler": _text(self._setting("scheduler")),
             "steps": _number(self._setting("steps")),
-            "cfg": _number(self._setting("cfg", "cfg_conds", "cfg_scale", "guidance_scale")),
+            "cfg": _number(self._setting("cfg", "cfg_conds", "video_cfg", "cfg_scale", "guidance_scale")),
             "denoise": _number(self._setting("denoise")),
-            "negative": _text(self.prompt("negative")),
+            # At CFG 1 the negative has no effect, and one encoder is often wired to both sockets.
+            "negative": None if negative == self.prompt("positive") else negative,
         }
         seed = self._setting(*SEEDS)
         # Several packs take a negative seed to mean "choose one".
@@ -58,46 +63,59 @@ class Sampler:
         denoise, start = (_number(self._setting(name)) for name in ("denoise", "start_at_step"))
         noise = self._workflow.source(self._id, "noise")
         sigmas = self._workflow.source(self._id, "sigmas")
+        positive = self._workflow.source(self._id, "positive")
+        kinds = [self._workflow[node_id].kind for node_id in (self._id, positive.node if positive else "")]
         return (
-            (denoise is not None and denoise < 1)
+            any(map(_IMPROVES.search, kinds))
+            or (denoise is not None and denoise < 1)
             or bool(start)
             or self._setting("add_noise") in ("disable", False)
             or (noise is not None and not self._workflow[noise.node].inputs)
             or (sigmas is not None and sigmas.output == 1)
+            or str(self._setting("sigmas")).startswith("0.")
         )
 
     def prompt(self, role: str) -> str | None:
         """The typed text that reaches the sampler as `role`, positive or negative."""
-        return self._prompt(self._id, role, False, [])
+        return self._prompt(self._id, role, role == "positive", [])
 
-    def _prompt(self, node_id: str, role: str, reached: bool, visited: list[str]) -> str | None:
-        """`reached`: a wire of that role has been followed, so plain `text` here belongs to it."""
-        node = self._workflow[node_id]
-        if "zero" in node.kind.lower() or len(visited) > _LONGEST_CHAIN:
-            return None
+    def _prompt(self, node_id: str, role: str, is_role: bool, visited: list[str]) -> str | None:
+        """`is_role`: a plain `text` or `conditioning` on this node belongs to the role."""
+        workflow, node = self._workflow, self._workflow[node_id]
         visited.append(node_id)
-        own = [name for name in (role, f"{role}_prompt", f"{role}_text", f"text_{role}") if node.has(name)]
-        plain = reached or role == "positive"
-        if not own and plain and node.has(*_TEXTS):
-            return _text(self._first([node_id], _TEXTS))
-        onward = [name for name in node.wires if _CONDITIONING.fullmatch(name) and (plain or "cond" not in name)]
-        texts = []
-        for name in own[:1] or onward:
-            if wire := self._workflow.source(node_id, name):
-                texts.append(self._prompt(wire.node, role, reached or bool(own), visited))
-            else:
-                texts.append(_text(self._workflow.value(node_id, name)))
-        return "\n".join(dict.fromkeys(filter(None, texts))) if texts and all(texts) else None
+        if len(visited) > _LONGEST_CHAIN or "zeroout" in node.kind.lower():
+            return None
+        own = node.named(role, f"{role}_prompt", f"{role}_text", f"text_{role}")[:1]
+        # On a loader or an encoder, `positive` is text. Elsewhere it is conditioning.
+        if own and (own != [role] or node.has("ckpt_name") or not workflow.source(node_id, role)):
+            return _text(workflow.value(node_id, own[0]))
+        if not own and is_role and node.has(*_TEXTS):
+            typed = [workflow.value(node_id, name) for name in node.named(*_TEXTS)]
+            return None if None in typed else next(filter(_text, typed), None)
+        onward = own or [n for n in node.wires if n in _BUNDLES or (is_role and _CONDITIONING.fullmatch(n))]
+        texts = [self._behind(node_id, name, role, visited) for name in onward]
+        return None if None in texts else _text("\n".join(dict.fromkeys(filter(None, texts))))
+
+    def _behind(self, node_id: str, name: str, role: str, visited: list[str]) -> str | None:
+        wire = self._workflow.source(node_id, name)
+        if wire is None or (giver := self._workflow[wire.node]).is_like_llm:
+            return None
+        if name in _BUNDLES:
+            return self._prompt(wire.node, role, role == "positive", visited)
+        if giver.has("positive") and giver.has("negative") and not giver.has("model", "ckpt_name") and wire.output < 2:
+            role = ("positive", "negative")[wire.output]
+        # An encoder with one text and two outputs makes up its own negative.
+        return self._prompt(wire.node, role, role == "positive" or wire.output == 0, visited)
 
     def _setting(self, *names: str) -> Any:
-        return self._first(self._parts, names, typed_only=True)
+        return self._first(self._parts, names)
 
-    def _first(self, node_ids: Iterable[str], names: tuple[str, ...], typed_only: bool = False) -> Any:
+    def _first(self, node_ids: Iterable[str], names: tuple[str, ...]) -> Any:
+        """The value of the first such input, unless that is a socket which leads on to another of the nodes."""
         for node_id in node_ids:
-            for name in filter(self._workflow[node_id].has, names):
-                value = self._workflow.value(node_id, name)
-                if value is not None or not (typed_only and name in _PARTS + _MODEL_WIRES):
-                    return value
+            for name in self._workflow[node_id].named(*names):
+                if name not in _PARTS or not self._workflow.source(node_id, name):
+                    return self._workflow.value(node_id, name)
         return None
 
     def _chain(self, starts: list[str], names: tuple[str, ...]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ _HOLDER = re.compile(
     re.IGNORECASE,
 )
 _COMPUTES = re.compile(r"random|offset|add|next|incr|hash|abs|neg(?!ative$)|round|not", re.IGNORECASE)
+_LLM_KINDS = re.compile(r"llm|vlm|gpt|chat|gemini|claude|ollama|openrouter|textgenerate|florence2run", re.IGNORECASE)
+_LLM_INPUTS = ("system", "system_prompt", "temperature", "max_tokens", "max_new_tokens")
 _EITHER = (("on_true", "on_false"), ("tt_value", "ff_value"))
 _SELECTORS = ("switch", "boolean", "cond", "select", "index", "Input")
 _NESTED_SWITCHES = 16
@@ -40,10 +43,24 @@ class Node:
     def inputs(self) -> list[str]:
         return [*self.values, *self.wires]
 
+    def named(self, *names: str) -> list[str]:
+        """Those of these inputs that it has. One that appears with a choice has a name such as `model.seed`."""
+        return [self._full_names[name] for name in names if name in self._full_names]
+
     def has(self, *names: str) -> bool:
-        return any(name in self.values or name in self.wires for name in names)
+        return not self._full_names.keys().isdisjoint(names)
+
+    @cached_property
+    def _full_names(self) -> dict[str, str]:
+        return {name.rpartition(".")[2]: name for name in self.inputs} | {name: name for name in self.inputs}
 
     @property
+    def is_like_llm(self) -> bool:
+        """Image services may look so too: only what its output is used for tells them apart."""
+        conditions = "encode" in self.kind.lower() or self.has("positive", "conditioning")
+        return not conditions and bool(_LLM_KINDS.search(self.kind) or self.has(*_LLM_INPUTS))
+
+    @cached_property
     def held(self) -> str | None:
         """The one input of a primitive, a seed node or a reroute: a node that only passes it on."""
         if len(self.values) + len(self.wires) > 2 or not _HOLDER.search(self.kind) or _COMPUTES.search(self.kind):
@@ -105,9 +122,25 @@ class Workflow:
             return numbered[0] if len(numbered) == 1 else None
         return None
 
+    def expansion_ends(self, node_id: str) -> list[str]:
+        """The last of the nodes that a node made by expansion. They give its outputs."""
+        made = self._made.get(node_id, ())
+        feeding = {wire.node for one in made for wire in self[one].wires.values()}
+        return [one for one in made if one not in feeding]
+
+    @cached_property
+    def _made(self) -> dict[str, list[str]]:
+        made: dict[str, list[str]] = {}
+        for node_id, node in self.nodes.items():
+            if node.parent:
+                made.setdefault(node.parent, []).append(node_id)
+        return made
+
     def _followed(self, node_id: str, name: str, depth: int) -> tuple[Any, Wire | None]:
         seen = set()
         while (wire := self[node_id].wires.get(name)) is not None:
+            if len(ends := self.expansion_ends(wire.node)) == 1:
+                wire = Wire(ends[0], wire.output)
             passed = self[wire.node].held or self.chosen(wire.node, depth)
             if passed is None or wire.output != 0 or wire.node in seen:
                 return None, wire

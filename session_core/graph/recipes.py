@@ -10,7 +10,7 @@ from .samplers import Sampler, is_sampler
 from .workflow import Wire, Workflow
 
 _PICTURES = re.compile(
-    r"(?:^|[._])(?:images?|pixels|samples?|latents?|videos?|frames)(?:_?(?:\d+|[a-z]|to|from|target))?$"
+    r"(?:^|[._])(?:images?|pixels|samples?|latents?|videos?|frames)(?:_?(?:\d+|[a-d]|to|from|target))?$"
     r"|^(?:destination|source|anything|on_true|on_false|(?:inputs\.)?(?:any|input|(?:initial_)?value)_?\d*)$"
 )
 _LATENTS = re.compile(r"latent|sample")

@@ -23,13 +23,13 @@ _LONGEST_CHAIN = 64
 
 
 def is_sampler(node: Node, takes_pictures: bool) -> bool:
-    """Whether a node makes pictures. Film grain has a seed, and a caption has text, but neither has both."""
+    """Whether a node makes pictures. Film grain has a seed, and a caption has text, but neither has more."""
     prompted = node.has(*_TEXTS)
     if node.has(*SEEDS, "noise"):
         return prompted or node.has(*_GUIDANCE) or not takes_pictures
     if node.has("positive", "guider"):
         return node.has("model", "sigmas", "steps")
-    return prompted and (not takes_pictures or "model" in node.values or "model_name" in node.values)
+    return node.has("prompt") or (prompted and not takes_pictures)
 
 
 class Sampler:

@@ -4,32 +4,40 @@ import re
 
 from ..model import limits
 from ..model.errors import InvalidInput
+from .failures import is_failure
 
-_THOUGHT = "think|thinking|thought|thoughts|reasoning|scratchpad"
-_REASONING = re.compile(
-    rf"(?P<close>[<\[◁]/(?:{_THOUGHT})[>\]▷]|<channel\|>|<\|channel\|>final<\|message\|>)"
-    rf"|<(?:{_THOUGHT})(?: [^<>]{{0,80}})?>|\[think\]|◁think▷|<\|channel>thought|<\|channel\|>analysis",
+_THOUGHT = "(?:seed:)?think|thinking|thought|thoughts|reasoning|scratchpad"
+# A word in brackets may be part of a prompt, so where it stands decides. A model's own token never is.
+_MARK = re.compile(
+    rf"(?P<word_close></(?:{_THOUGHT})>|\[/(?:{_THOUGHT})\]|\.\.\.done thinking\.)"
+    rf"|(?P<word_open><(?:{_THOUGHT})(?: \w{{1,20}}=[^<>]{{0,80}})?>|\[think\]|\AThinking\.\.\.(?=\n))"
+    r"|(?P<token_close>◁/think▷|<channel\|>|<\|channel\|>final<\|message\|>|<unused95>|<\|end_of_thought\|>)"
+    r"|(?P<token_open>◁think▷|<\|channel>thought|<\|channel\|>analysis|<unused94>|<\|begin_of_thought\|>)",
     re.IGNORECASE,
+)
+_TURN_TOKEN = re.compile(
+    r"<\|(?:im_end|eot_id|end|return|endoftext|(?:begin|end)_of_(?:solution|box))\|>|<end_of_turn>|</s>\Z|\ufeff"
 )
 _BLANK_LINES = re.compile(r"\A\s*\n")
-_FAILURE = re.compile(
-    r"empty response from \w|no text output found|(?:api )?error(?: code)?:|\{\s{0,9}\"error\"\s{0,3}:"
-    r"|(?:(?:i['’]m|i am) sorry|i apologi[sz]e|sorry)?[,.! ]{0,3}(?:but )?"
-    r"i(?: can['’]t| cannot| won['’]t|(?:['’]m| am) (?:unable|not able) to) "
-    r"(?:help|assist|create|generate|write|provide|fulfil|comply|do that)",
-    re.IGNORECASE,
-)
+_NESTING = 5
 
 
 def answer(reply: str, name: str = "The LLM's reply") -> str:
-    """The reply without its reasoning. Raises if nothing else came, or if it is a failure returned as text."""
-    reply = limits.text(reply, name, limits.RUN_CHARACTERS)
-    reply = reply.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip()
-    # The first line keeps its indent, which tells a list's items from their details.
-    text = _BLANK_LINES.sub("", _without_reasoning(reply).rstrip())
-    if reply and not text:
+    """The reply without its reasoning. Raises if nothing else came, or if it is a failure returned as text.
+
+    An answer passes through again unchanged.
+    """
+    text = reply = limits.text(reply, name, limits.RUN_CHARACTERS).replace("\r\n", "\n").replace("\r", "\n")
+    for _ in range(_NESTING):
+        # The first line keeps its indent, which tells a list's items from their details.
+        text, before = _BLANK_LINES.sub("", _without_reasoning(_TURN_TOKEN.sub("", text).rstrip()).rstrip()), text
+        if text == before:
+            break
+    else:
+        text = ""
+    if not text and _MARK.search(reply):
         raise InvalidInput(f"{name} holds only reasoning and no answer. Raise the LLM's token limit and run again.")
-    if len(text) < 2000 and _FAILURE.match(text.lstrip()) and not has_marked_prompts(text):
+    if is_failure(text):
         raise InvalidInput(f"{name} is a failure message: {text[:200]!r}. Check the LLM node and run again.")
     return text
 
@@ -39,13 +47,52 @@ def has_marked_prompts(text: str) -> bool:
 
 
 def _without_reasoning(reply: str) -> str:
+    marks = list(_MARK.finditer(reply))
+    last_close = max((mark.start() for mark in marks if _closes(mark)), default=-1)
     kept: list[str] = []
-    position, thinking = 0, False
-    for tag in _REASONING.finditer(reply):
-        if not thinking:
-            kept.append(reply[position : tag.start()])
+    position, is_thinking, is_quoted = 0, False, False
+    for mark in marks:
+        if is_thinking:
+            position, is_thinking = mark.end(), not _closes(mark)
+        elif not _closes(mark):
+            is_thinking = _opens_reasoning(mark, position, mark.start() < last_close)
+            is_quoted = not is_thinking
+            if is_thinking:
+                kept.append(reply[position : mark.start()])
+        elif is_quoted and mark["word_close"]:
+            is_quoted = False
+        elif _ends_reasoning(mark):
             # Some templates put the opening tag in the prompt: then all that precedes the closing one is reasoning.
-            if tag["close"] and tag.end() < len(reply):
-                kept.clear()
-        position, thinking = tag.end(), not tag["close"]
-    return "".join(kept) + ("" if thinking else reply[position:])
+            kept = [*kept, reply[position : mark.start()]] if mark.end() == len(reply) else []
+            position = mark.end()
+    return "".join(kept) + ("" if is_thinking else reply[position:])
+
+
+def _closes(mark: re.Match[str]) -> bool:
+    return bool(mark["word_close"] or mark["token_close"])
+
+
+def _around(mark: re.Match[str], since: int = 0) -> tuple[str, str]:
+    """The nearest characters on the mark's own line."""
+    before = mark.string[max(since, mark.start() - 40) : mark.start()]
+    return before.rpartition("\n")[2], mark.string[mark.end() : mark.end() + 40].partition("\n")[0]
+
+
+def _opens_reasoning(mark: re.Match[str], since: int, is_closed: bool) -> bool:
+    before, after = _around(mark, since)
+    if mark["token_open"]:
+        return True
+    if is_closed:
+        return not before.strip() or not after.strip() or before.endswith((".", "!", "。"))
+    if before.strip() or not mark[0].startswith(("<", "[")):
+        return False
+    # Cut-off reasoning takes all that follows, so it must open the reply or have its line to itself.
+    opens_reply = mark.start() - since < 40 and not mark.string[since : mark.start()].strip()
+    return not after.strip() or (opens_reply and not re.match(r",| (?!the user|okay)[a-z]", after))
+
+
+def _ends_reasoning(mark: re.Match[str]) -> bool:
+    before, after = _around(mark)
+    if mark["token_close"] or not before.strip() or before.rstrip().endswith((".", "!", "?", "。")):
+        return True
+    return before[-1].isalnum() or (not after.strip() and before[-1] in ")*")

@@ -4,10 +4,12 @@ import random
 import pytest
 
 from comfyui_session_memory.session_core.model.errors import InvalidInput
-from comfyui_session_memory.session_core.text import replies
+from comfyui_session_memory.session_core.text import reasoning, replies
 from support import FIXTURES
 
 CASES = json.loads((FIXTURES / "llm-replies.json").read_bytes())["cases"]
+SAMPLE_FILES = [FIXTURES / "reported-replies.json", *sorted(FIXTURES.glob("written-replies-*.json"))]
+SAMPLES = [case for path in SAMPLE_FILES for case in json.loads(path.read_bytes())["cases"]]
 FOX, OWL = BOTH = ["a red fox, dawn light", "an owl in a tower, 35mm"]
 
 
@@ -20,6 +22,16 @@ def test_every_kind_of_reply(case, ending):
     else:
         with pytest.raises(InvalidInput, match=r"only reasoning|failure message"):
             replies.split(reply)
+
+
+@pytest.mark.parametrize("case", SAMPLES, ids=lambda case: ascii(case["name"]))
+def test_reported_and_written_replies(case):
+    if case["prompts"]:
+        assert replies.split(case["reply"], case["count"]) == case["prompts"]
+        assert [reasoning.answer(prompt) for prompt in case["prompts"]] == case["prompts"]
+    else:
+        with pytest.raises(InvalidInput, match=r"only reasoning|failure message|no prompt"):
+            replies.split(case["reply"], case["count"])
 
 
 FORMS = [

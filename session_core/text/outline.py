@@ -1,0 +1,182 @@
+"""A reply's text -> its blocks: how each line or code fence is marked, before anything is decided about it. Pure."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ..model.errors import InvalidInput
+from . import labels, talk
+from .labels import Role
+
+
+class Kind(Enum):
+    TEXT = auto()
+    BULLET = auto()
+    NUMBERED = auto()
+    LETTERED = auto()
+    FENCE = auto()
+    ROW = auto()
+    RULE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Kind
+    source: str
+    """The line as it was written, or what a fence holds."""
+    text: str
+    """The same without its list marker, and without a label that has a role other than DETAIL."""
+    gap: int
+    """The blank lines above it."""
+    indent: int = 0
+    place: int = 0
+    """The number of its label, or else of its list marker."""
+    heading: str = ""
+    """What sets the whole line off: "###", "**" or "[". A prompt may be set off too."""
+    name: str = ""
+    role: Role = Role.NONE
+    numbered_label: bool = False
+    bold_label: bool = False
+
+    @property
+    def is_item(self) -> bool:
+        return self.kind in (Kind.BULLET, Kind.NUMBERED, Kind.LETTERED)
+
+
+_MOST_LINES = 20_000
+_FENCE = re.compile(r"[ \t]{0,12}(?:`{3,6}|~{3,6}) ?[\w-]{0,20}\s*$")
+_FENCE_AFTER_LABEL = re.compile(r"(?<=[:：*]) ?(?=```\w{0,20}$)", re.MULTILINE)
+_RULE = re.compile(r" {0,3}(?:[-*_=—─] ?){3,}$")
+# "- ", "1.", "(2)", "B)" and "3、", but not "1.5 m" or "A fox".
+_MARKER = re.compile(
+    r"(?P<indent>[ \t]*)(?P<hashes>#{1,6}(?: +|(?=[A-Z*])))?(?:(?P<bullet>[-*+•–·][ \t]+|・)|"
+    r"(?P<bold>\*{0,2})[(\[#（]?(?P<mark>[0-9]{1,4}|[A-Za-z](?=[.):]))(?P<early>(?P=bold))?"
+    r"(?:[.):\]]{1,2}(?=[\s*]|$|[^\x00-\x7f])|(?<=\d)\.(?=[A-Za-z])|[、．）]|\ufe0f?\u20e3| [-–—](?= ))"
+    r"(?P<late>(?P=bold))?\s*)?"
+)
+# Before a label: a quote mark, an emoji, then bold that closes early ("**Prompt**:"), late ("**Prompt:**") or later.
+_LEAD = r"(?:> ?)?(?:[^\w\s*\[【(\"“'`{<]{1,3} ?)?(?P<bold>\*{1,3}|__|)(?P<bracket>[\[【])?"
+_NUMBER_WORDS = "one two three four five six seven eight nine ten".split()
+_NUMBERED_LABEL = re.compile(
+    rf"{_LEAD}(?P<name>[^\d:：*,.]{{1,30}}?)[ _\u00a0]{{0,2}}#?"
+    rf"(?P<number>\d{{1,4}}|[一二三四五六七八九十]|(?<= )(?:[A-H]|{'|'.join(_NUMBER_WORDS)})\b)"
+    r"(?: ?(?:/|of) ?\d{1,4})?[\]】]?(?: ?[(（][^()]{1,80}[)）])?(?P<early>(?P=bold))?"
+    r"(?: {0,2}[:：]|[.)](?!\d)| ?[-–—]{1,2}(?= |$)|[–—]|(?<=[\]】*])|\s*$)(?P<late>(?P=bold))?",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    rf"{_LEAD}(?P<name>[^:：*\]】]{{1,200}})[\]】]?(?P<early>(?P=bold))?(?: ?\([^()]{{1,80}}\))?"
+    r"(?: ?[:：]|(?<=[\]】*])(?: [-–—](?= ))?|$)(?P<late>(?P=bold))?"
+)
+_IMAGINE = re.compile(r"(`?)/imagine(?: prompt)?\b:? *", re.IGNORECASE)
+_BANNER = re.compile(r"[-=]{2,20} ?(\w[^=*]{0,60}?) ?[-=]{2,20}\s*")
+_SET_OFF = re.compile(r"(?:[^\w\s*]{1,3} )?(?:(\*\*)[^*]+\*\*|[\[【][^\[\]【】:|]+[\]】])[:：]?\s*$")
+
+
+def read(text: str) -> list[Block]:
+    blocks: list[Block] = []
+    lines = iter(_FENCE_AFTER_LABEL.sub("\n", text).split("\n"))
+    gap = 0
+    for line in lines:
+        if not line.strip():
+            gap += 1
+            continue
+        if len(blocks) == _MOST_LINES:
+            raise InvalidInput(f"The reply has over {_MOST_LINES:,} lines, too many to split. Shorten it.")
+        if _FENCE.match(line):
+            held: list[str] = []
+            while (inner := next(lines, None)) is not None and not _FENCE.match(inner):
+                held.append(inner)
+            if fenced := "\n".join(held).strip():
+                blocks.append(_fence(fenced, gap))
+        elif _RULE.match(line):
+            blocks.append(Block(Kind.RULE, line, "", gap))
+        elif line.lstrip().startswith("|"):
+            blocks.append(Block(Kind.ROW, line, line.strip(), gap))
+        else:
+            blocks.append(_line(line, gap))
+        gap = 0
+    return blocks
+
+
+def source(blocks: Sequence[Block]) -> str:
+    return "\n".join("\n" * block.gap + block.source for block in blocks).strip()
+
+
+def _fence(held: str, gap: int) -> Block:
+    """A fence that opens with a negative's label is a negative, unless a prompt follows in it."""
+    is_negative = _line(held.partition("\n")[0], 0).role is Role.NEGATIVE and held.count("\n") < 2
+    is_negative = is_negative and not any(_line(line, 0).role is Role.PROMPT for line in held.split("\n"))
+    return Block(Kind.FENCE, held, held, gap, role=Role.NEGATIVE if is_negative else Role.NONE)
+
+
+def _line(line: str, gap: int) -> Block:
+    marker = _MARKER.match(line)
+    assert marker
+    text, mark = line[marker.end() :], marker["mark"] or ""
+    if marker["bold"] and not (marker["early"] or marker["late"]):
+        text = marker["bold"] + text
+    kind = Kind.BULLET if marker["bullet"] else Kind.TEXT
+    if mark:
+        kind = Kind.NUMBERED if mark.isdigit() else Kind.LETTERED
+    if banner := _BANNER.fullmatch(text):
+        text = f"**{banner[1]}**"
+    set_off = _SET_OFF.match(text)
+    heading = (marker["hashes"] or "").strip() or (set_off and (set_off[1] or "[")) or ""
+    label = _label(text, bool(heading))
+    if label.role in (Role.PROMPT, Role.SERIES) and (second := _label(label.text, False)).role is Role.PROMPT:
+        text = second.text or label.text
+    else:
+        text = label.text
+    place = label.place or _number(mark)
+    indent = len(marker["indent"].expandtabs(4))
+    return Block(kind, line, text, gap, indent, place, heading, label.name, label.role, label.place > 0, label.bold)
+
+
+@dataclass(frozen=True, slots=True)
+class _Label:
+    text: str
+    name: str = ""
+    role: Role = Role.NONE
+    place: int = 0
+    bold: bool = False
+
+
+def _label(text: str, is_heading: bool) -> _Label:
+    if command := _IMAGINE.match(text):
+        return _Label(command[1] + text[command.end() :], "imagine", Role.PROMPT, bold=True)
+    if (match := _NUMBERED_LABEL.match(text)) and labels.words(match["name"]) != "t":
+        role = labels.role(match["name"])
+        if role not in (Role.NONE, Role.DETAIL):
+            return _Label(_after(match), match["name"], role, max(_number(match["number"]), 1), bool(match["bold"]))
+    if not (match := _LABEL.match(text)):
+        return _Label(text)
+    name, rest, bold = match["name"], _after(match), bool(match["bold"] or match["bracket"])
+    has_colon = talk.ends_in_colon(match[0])
+    if not (
+        has_colon or bold or is_heading or name.lower().strip() in ("prompt", "positive prompt", "negative prompt")
+    ):
+        return _Label(text)
+    role = labels.role(name)
+    if has_colon and role not in (Role.PROMPT, Role.NEGATIVE) and talk.announces(name) and not talk.explains(name):
+        return _Label(rest, name, Role.INTRODUCTION)
+    if role in (Role.NONE, Role.SERIES, Role.DETAIL):
+        return _Label(text, name, Role.NONE if role is Role.NONE else Role.DETAIL, bold=bold)
+    return _Label(rest, name, role, bold=bold)
+
+
+def _after(label: re.Match[str]) -> str:
+    rest = label.string[label.end() :].lstrip()
+    if label["bold"] and not (label["early"] or label["late"]):
+        rest = rest.replace(label["bold"], "", 1)
+    return rest
+
+
+def _number(mark: str) -> int:
+    mark = mark.lower()
+    if not mark or mark.isdecimal():
+        return int(mark or 0)
+    if mark in _NUMBER_WORDS:
+        return _NUMBER_WORDS.index(mark) + 1
+    return "一二三四五六七八九十".find(mark) + 1 or ord(mark[0]) - ord("a") + 1

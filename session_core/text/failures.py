@@ -17,9 +17,8 @@ _MACHINERY = frozenset(
     "api key keys server request requests response responses model connection connect client content data text output "
     "input json retries retry attempts rate limit quota token tokens http url host service llm prompt generation "
     "generate generating process processing parse parsing decode load loading loaded found returned provided valid "
-    "authentication access gateway internal status code occurred initialization initialize file image network "
-    ""
-    "credit credits balance safety policy filter filters candidates choices result timeout endpoint memory length context "
+    "authentication access gateway internal status code occurred initialization initialize file image network credit "
+    "credits balance safety policy filter filters candidates choices result timeout endpoint memory length context "
     "seconds call calling received configured installed running specified selected unexpected unknown something".split()
 )
 _FILLER = frozenset(

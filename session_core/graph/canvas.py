@@ -155,7 +155,10 @@ class Canvas:
         slots = {
             link["origin_slot"] for key, link in links.items() if str(link["origin_id"]) == INPUTS and key in widgets
         }
-        return [self._graph["inputs"][slot]["name"] for slot in sorted(slots)]
+        names = [self._graph["inputs"][slot]["name"] for slot in sorted(slots)]
+        if len(set(names)) < len(names):
+            raise NotEditable("two widgets of a subgraph have one name")
+        return names
 
     def _drop_lost_widgets(self) -> None:
         """Values are stored by position, so those of widgets that went with their nodes must go too."""

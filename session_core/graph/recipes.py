@@ -17,7 +17,7 @@ _LATENTS = re.compile(r"latent|sample")
 # Input names cannot tell a node that joins two pictures from one that blends them, so here the class's name is read.
 _REGROUPS = re.compile(r"rebatch|list_?(?:to|2).*batch|batch_?(?:to|2).*list")
 _PICKS = re.compile(r"batch|list|select|pick|choos|filter|revers|shuffl|sort|range|split|^sessionmemory_")
-_MAKES_LIST = re.compile(r"list|split|favorites|_pick", re.IGNORECASE)
+_MAKES_LIST = re.compile(r"list|split|rebatch|favorites|_pick", re.IGNORECASE)
 _LIST_ORDERS = {"CreateList": Order.AABB, "MergeImageLists": Order.AABB, "ImpactMakeImageList": Order.ABAB}
 _DEEPEST = 150
 _UNKNOWN = one(Part(Recipe(), stretch=""))
@@ -121,13 +121,13 @@ class _Tracer:
             order = _LIST_ORDERS.get(kind, Order.UNKNOWN)
             if order is not Order.AABB:
                 return Flow(tuple(flow.batch for flow in flows), order)
-            if not self._run_alike(sources) or any(len(f.items) > 1 and f.order is not order for f in flows):
+            if not self._run_alike(sources) or any(len(flow.items) > 1 for flow in flows):
                 order = Order.UNKNOWN
             return Flow(tuple(b for flow in flows for b in ((flow.batch,) if flow.regrouped else flow.items)), order)
         if "batch" in kind.lower():
             return one(*(part for flow in flows for part in flow.batch))
         # A blend with a loaded picture is still its sampler's work, but a switch may give the loaded one alone.
-        if "switch" not in kind.lower():
+        if not self._workflow[node_id].is_switch:
             flows = _sampled(flows) or flows
         same = all(flow == flows[0] for flow in flows)
         return flows[0] if same else one(shared([part for flow in flows for part in flow.parts]))
@@ -135,10 +135,9 @@ class _Tracer:
     def _run_alike(self, sources: list[str]) -> bool:
         """Whether the same lists feed these nodes, so that each gives as many items."""
         workflow = self._workflow
-        kinds = ({node: workflow[node].kind for node in workflow.upstream(source)} for source in sources)
         lists = {
-            frozenset(node for node, kind in fed.items() if _MAKES_LIST.search(kind) and kind not in _LIST_ORDERS)
-            for fed in kinds
+            frozenset(node for node in workflow.upstream(source) if _MAKES_LIST.search(workflow[node].kind))
+            for source in sources
         }
         return len(lists) == 1 and all(lists)
 

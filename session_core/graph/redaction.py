@@ -16,7 +16,8 @@ _SECRET_NAME = re.compile(
 )
 _PLAIN_NAME = re.compile(
     r"\b(?:chroma|luma|colou?r|cache|sort|hot|high|low|json|dict|music|start|end) key$"
-    r"|\b(?:start|end|stop|eos|bos|pad|mask|special|trigger|class|instance|placeholder) token$|\w pass$"
+    r"|\b(?:start|end|stop|eos|bos|pad|mask|special|trigger|class|instance|placeholder) token$"
+    r"|\b(?:first|second|final|high|low|band|upscale|hires|refiner|render|single|multi|two) pass$"
 )
 _LOOKS_UP = re.compile(r"json|dict|cache|extract|lookup|keyer|chroma", re.IGNORECASE)
 _BUILDS_TEXT = re.compile(r"string|text|concat", re.IGNORECASE)
@@ -119,12 +120,7 @@ def _secret_inputs(workflow: Workflow) -> dict[str, set[str]]:
     for node_id, name in queue:
         if wire := workflow[node_id].wires.get(name):
             giver = workflow[wire.node]
-            if (
-                giver.held
-                or len(giver.inputs) == 1
-                or _BUILDS_TEXT.search(giver.kind)
-                or "switch" in giver.kind.lower()
-            ):
+            if giver.held or len(giver.inputs) == 1 or _BUILDS_TEXT.search(giver.kind) or giver.is_switch:
                 names = found.setdefault(wire.node, set())
                 queue += ((wire.node, name) for name in giver.inputs if name not in names)
                 names.update(giver.inputs)

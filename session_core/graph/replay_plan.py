@@ -8,7 +8,7 @@ from typing import Any
 from .workflow import PROMPT_LIST, WRITER, Wire, Workflow
 
 _OURS = "SessionMemory_"
-_TEXT_INPUT = re.compile(r"(?:text|prompt|string|t5xxl|clip_l|replace)(?!_embeds)|^values?\b")
+_TEXT_INPUT = re.compile(r"text(?!_embeds)|prompt|string|t5xxl|clip_l|replace|caption|^(?:values?|positive|negative)\b")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Plan:
         pins = {**_prompt_pins(workflow, editor, text, reply), **carried}
         if source is None or source in pins:
             return None
-        unfit = _unfit(workflow, pins)
+        unfit = _unfit(workflow)
         kept: dict[str, Mapping[str, Wire]] = {}
         queue = [source.node]
         for node_id in queue:
@@ -90,22 +90,37 @@ def _writer(workflow: Workflow, editor: str) -> str | None:
     return writers[0] if len(writers) == 1 else None
 
 
-def _unfit(workflow: Workflow, pins: Mapping[Wire, object]) -> set[str]:
+def _unfit(workflow: Workflow) -> set[str]:
     """The nodes that must not run again: ours, and LLMs."""
-    unfit = {node_id for node_id, node in workflow.nodes.items() if node.kind.startswith(_OURS)}
-    for node_id, node in workflow.nodes.items():
-        for name in filter(_TEXT_INPUT.search, () if node.held else node.wires):
-            wire = workflow.source(node_id, name)
-            if wire and wire not in pins and workflow[wire.node].is_like_llm:
-                unfit.add(wire.node)
-    return unfit
+    texts = [
+        wire
+        for node in workflow.nodes.values()
+        if not node.held
+        for name, wire in node.wires.items()
+        if _TEXT_INPUT.search(name)
+    ]
+    givers = set()
+    for wire in texts:
+        if wire.node not in givers:
+            givers.add(wire.node)
+            giver = workflow[wire.node]
+            texts += giver.wires.values() if giver.held or giver.is_switch else ()
+    ours = {node_id for node_id, node in workflow.nodes.items() if node.kind.startswith(_OURS)}
+    return ours | {node_id for node_id in givers if workflow[node_id].is_like_llm}
 
 
 def _wires(workflow: Workflow, node_id: str, unfit: set[str], pins: Mapping[Wire, object]) -> Mapping[str, Wire]:
     """A switch must have all its inputs, so one that it passes over and that cannot stay gets the chosen one's wire."""
+
+    def can_stay(first: Wire) -> bool:
+        queue, seen = [first], set()
+        for wire in queue:
+            if wire not in pins and wire.node not in seen:
+                seen.add(wire.node)
+                passed = workflow.chosen(wire.node)
+                queue += (one for name, one in workflow[wire.node].wires.items() if passed in (None, name))
+        return seen.isdisjoint(unfit)
+
     wires = workflow[node_id].wires
     chosen = wires.get(workflow.chosen(node_id) or "")
-    if chosen is None:
-        return wires
-    barred = unfit | {wire.node for wire in pins}
-    return {name: wire if barred.isdisjoint(workflow.upstream(wire.node)) else chosen for name, wire in wires.items()}
+    return {name: wire if chosen is None or can_stay(wire) else chosen for name, wire in wires.items()}

@@ -29,7 +29,7 @@ def is_sampler(node: Node, takes_pictures: bool) -> bool:
         return prompted or node.has(*_GUIDANCE) or not takes_pictures
     if node.has("positive", "guider"):
         return node.has("model", "sigmas", "steps")
-    return node.has("prompt") or (prompted and not takes_pictures)
+    return node.has("prompt") or ((prompted or node.has("pipe")) and not takes_pictures)
 
 
 class Sampler:

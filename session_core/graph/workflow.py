@@ -55,6 +55,10 @@ class Node:
         return {name.rpartition(".")[2]: name for name in self.inputs} | {name: name for name in self.inputs}
 
     @property
+    def is_switch(self) -> bool:
+        return "switch" in self.kind.lower() or any(self.has(*pair) for pair in _EITHER)
+
+    @property
     def is_like_llm(self) -> bool:
         """Image services may look so too: only what its output is used for tells them apart."""
         conditions = "encode" in self.kind.lower() or self.has("positive", "conditioning")
@@ -117,7 +121,7 @@ class Workflow:
         choice = self._followed(node_id, selector, depth - 1)[0]
         if isinstance(choice, bool):
             return next((pair[not choice] for pair in _EITHER if node.has(*pair)), None)
-        if isinstance(choice, int) and "switch" in node.kind.lower():
+        if isinstance(choice, int) and node.is_switch:
             numbered = [name for name in node.inputs if re.fullmatch(rf"\D+0*{choice}", name)]
             return numbered[0] if len(numbered) == 1 else None
         return None

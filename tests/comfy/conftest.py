@@ -20,7 +20,8 @@ def make_base(tmp_path_factory):
     def make():
         base = tmp_path_factory.mktemp("comfy")
         (base / "custom_nodes").mkdir()
-        shutil.copy(Path(__file__).with_name("probes.py"), base / "custom_nodes")
+        for probes in Path(__file__).parent.glob("probes*.py"):
+            shutil.copy(probes, base / "custom_nodes")
         return base
 
     return make

@@ -16,7 +16,7 @@ lint: .venv/.test node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	npx eslint .
-	npx prettier --check --log-level warn "{web,types,examples}/**/*.{js,mjs,ts,css,html}"
+	npx prettier --check --log-level warn "{web,types,examples,tests}/**/*.{js,mjs,ts,css,html}"
 	npx tsc
 
 faults: .venv/.test

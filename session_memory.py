@@ -1,28 +1,18 @@
 """The session nodes. Saved workflows keep widgets and outputs by position: only ever append to them."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from . import comfy_host
 from .session_core.learning import briefing
 from .session_core.model import limits
-from .session_core.model.errors import InvalidInput
-from .session_core.nodes import editor, favorites
-from .session_core.nodes.sockets import CATEGORY, Socket, Sockets, always, choice, integer, paragraph, switch
-from .session_core.text import replies
-
-Value = TypeVar("Value")
+from .session_core.nodes import editor, favorites, writer
+from .session_core.nodes.console import printable_errors
+from .session_core.nodes.sockets import CATEGORY, Socket, Sockets, always, choice, integer, paragraph, switch, texts
 
 
 def _session_id() -> Socket:
     return "STRING", {"default": "my_project", "tooltip": "The session's name. Nodes with the same name share it."}
-
-
-def _one(values: Sequence[Value], name: str) -> Value:
-    """With INPUT_IS_LIST even a widget's value comes as a list."""
-    if any(value != values[0] for value in values):
-        raise InvalidInput(f"{name} was given a list of different values. Connect a single one.")
-    return values[0]
 
 
 class Reader:
@@ -70,6 +60,7 @@ class Reader:
     ) -> str:
         return comfy_host.studio.reader.fingerprint(session_id, reset_session, freeze)
 
+    @printable_errors()
     def read(
         self, session_id: str, reset_session: bool, max_runs: int, freeze: bool = False, **options: Any
     ) -> tuple[str, str, int, str, str]:
@@ -95,7 +86,10 @@ class Writer:
                 "prompt": paragraph("The LLM's reply, or a list of prompts. This is what you rate."),
                 "summary": paragraph("What session_memory says of this run. Leave it empty to use the prompts."),
                 "max_runs": integer(
-                    0, 0, 100_000, "Delete all but the last N runs. Rated text, stars and notes stay. 0 keeps all."
+                    0,
+                    0,
+                    100_000,
+                    "Delete all but the last N runs. Rated text, stars, notes and liked originals stay. 0 keeps all.",
                 ),
             }
         }
@@ -105,12 +99,13 @@ class Writer:
         # Writing the same reply again changes nothing, and it tells the Editor which run this execution's images join.
         return always()
 
+    @printable_errors()
     def write(
         self, session_id: list[str], prompt: list[str], summary: list[str], max_runs: list[int]
     ) -> tuple[str, str]:
-        name = _one(session_id, "session_id")
-        comfy_host.studio.writer.write(name, prompt, summary, _one(max_runs, "max_runs"))
-        return "\n".join(dict.fromkeys(summary)), name
+        name = limits.single(session_id, "session_id")
+        comfy_host.studio.writer.write(name, prompt, texts(summary), limits.single(max_runs, "max_runs"))
+        return "\n".join(dict.fromkeys(texts(summary))), name
 
 
 class FeedbackEditor:
@@ -123,9 +118,7 @@ class FeedbackEditor:
     RETURN_TYPES = ("IMAGE",)
     RETURN_NAMES = ("liked_images",)
     OUTPUT_IS_LIST = (True,)
-    OUTPUT_TOOLTIPS = (
-        "After a pause, the full-size images of the prompts rated 4-5. With none, the branch is skipped.",
-    )
+    OUTPUT_TOOLTIPS = ("After a pause, the pictures rated 4-5, at full size. With none, the branch is skipped.",)
 
     @classmethod
     def INPUT_TYPES(cls) -> Sockets:
@@ -134,7 +127,7 @@ class FeedbackEditor:
                 "session_id": _session_id(),
                 "mode": choice(editor.MODES, "blocking pauses the workflow until you press Save Feedback."),
                 "num_prompts": integer(0, 0, limits.PROMPTS_PER_RUN, "How many prompts made the images. 0: as found."),
-                "batch_count": integer(1, 1, 1000, "Set this to the batch count beside ComfyUI's Run button."),
+                "batch_count": integer(1, 1, 1000, "How many jobs make one run. Run queues a multiple of it."),
             },
             "optional": {
                 "run_summary": ("STRING", {"forceInput": True, "tooltip": "From the Writer whose run this reviews."}),
@@ -143,6 +136,15 @@ class FeedbackEditor:
                     editor.IMAGE_ORDERS, "Which prompt each image of a batch is from: 1 2 1 2, or grouped 1 1 2 2."
                 ),
                 "timeout_seconds": integer(0, 0, 604_800, "End a pause after this long. 0 waits for ever."),
+                "keep_originals": choice(
+                    editor.KEEP_ORIGINALS,
+                    "Full-size copies. liked keeps those rated 4-5 or marked best, and the newest 2 GB of the rest.",
+                ),
+                "prompt": (
+                    "STRING",
+                    {"forceInput": True, "tooltip": "In a graph with no Writer: the sampler's prompt."},
+                ),
+                "video": ("VIDEO", {"tooltip": "The run's clips. Each is stored and rated as one picture."}),
             },
         }
 
@@ -156,12 +158,17 @@ class FeedbackEditor:
         session_id: list[str],
         thumbnail_images: Sequence[Any] = (),
         run_summary: Any = None,
+        prompt: Sequence[str] = (),
+        video: Sequence[Any] = (),
         **settings: list[Any],
     ) -> tuple[list[Any]]:
         studio = comfy_host.studio
-        chosen = editor.Settings(**{name: _one(values, name) for name, values in settings.items()})
-        batches = [batch for batch in thumbnail_images or () if batch is not None]
-        return (await studio.editor.review(_one(session_id, "session_id"), chosen, batches) or studio.host.nothing(),)
+        with printable_errors():
+            chosen = editor.Settings(**{name: limits.single(values, name) for name, values in settings.items()})
+            given = (
+                [one for one in values or () if one is not None] for values in (thumbnail_images, video, texts(prompt))
+            )
+            return (await studio.editor.review(session_id, chosen, editor.Inputs(*given)) or studio.host.nothing(),)
 
 
 class PromptList:
@@ -188,8 +195,9 @@ class PromptList:
             }
         }
 
-    def split(self, text: str, count: int) -> tuple[list[str], int]:
-        prompts = replies.split(text, count)
+    @printable_errors()
+    def split(self, text: str | list[str], count: int) -> tuple[list[str], int]:
+        prompts = writer.prompts_in(texts(text), count)
         return prompts, len(prompts)
 
 
@@ -198,12 +206,13 @@ class Favorites:
     DESCRIPTION = "The best-rated prompts of a session and their images, for reference-image nodes or a vision LLM."
     SEARCH_ALIASES = ("favourites", "best prompts", "top rated", "reference images")
     FUNCTION = "pick"
-    RETURN_TYPES = ("STRING", "IMAGE")
-    RETURN_NAMES = ("prompts", "images")
-    OUTPUT_IS_LIST = (True, True)
+    RETURN_TYPES = ("STRING", "IMAGE", "INT")
+    RETURN_NAMES = ("prompts", "images", "seeds")
+    OUTPUT_IS_LIST = (True, True, True)
     OUTPUT_TOOLTIPS = (
         "The best prompts. With none, nodes that need them are skipped.",
-        "An image for each prompt that has one, in the same order: the one marked best, or else the first.",
+        "Each prompt's best picture, in the same order, and at full size if its original is kept.",
+        "The seed of each of those pictures.",
     )
 
     @classmethod
@@ -220,5 +229,6 @@ class Favorites:
     def IS_CHANGED(cls, session_id: str | None = None, min_rating: int | None = None, limit: int | None = None) -> str:
         return comfy_host.studio.favorites.fingerprint(session_id, min_rating, limit)
 
-    def pick(self, session_id: str, min_rating: int, limit: int) -> tuple[list[Any], list[Any]]:
+    @printable_errors()
+    def pick(self, session_id: str, min_rating: int, limit: int) -> tuple[list[Any], list[Any], list[Any]]:
         return comfy_host.studio.favorites.outputs(session_id, min_rating, limit)

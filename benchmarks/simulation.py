@@ -8,7 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from comfyui_session_memory.session_core.model.session import Feedback, Run, Session
+from comfyui_session_memory.session_core.model.feedback import Feedback
+from comfyui_session_memory.session_core.model.session import Run, Session
 
 NOISE = 0.6
 """Standard deviation, in stars, added before rounding."""

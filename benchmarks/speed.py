@@ -101,12 +101,12 @@ class Bench:
         self.folder, self.runs, self.rng, self.turn = folder, runs, random.Random(1), count()
         self.baseline = Baseline(folder / "baseline", document(runs))
         self.studio = comfy_host.studio = Studio(folder / "store")
-        self.studio.store.root.mkdir()
-        shutil.copy(self.baseline.path, self.studio.store.root / "s.json")
+        self.studio.library.root.mkdir()
+        shutil.copy(self.baseline.path, self.studio.library.root / "s.json")
         (jpeg,) = tensors.encoded(picture(1024, 1))
-        for run in list(self.studio.store.load("s").runs.values())[-30:]:
+        for run in list(self.studio.library.load("s").runs.values())[-30:]:
             for prompt in range(1, 5):
-                picture_files.add(self.studio.store, "s", run, prompt, jpeg)
+                picture_files.add(self.studio.library, "s", run, prompt, jpeg)
         self.server = Server(self._application)
         self.connection = http.client.HTTPConnection("127.0.0.1", self.server.port)
 
@@ -138,7 +138,7 @@ class Bench:
 
     def touch(self) -> None:
         """The store must then read the file again."""
-        os.utime(self.studio.store.files("s").document)
+        os.utime(self.studio.library.files("s").document)
 
     def side_by_side(self) -> Iterator[tuple[str, list[float]]]:
         replies = iter([reply(prompts(self.rng)) for _ in range(32)])
@@ -191,7 +191,7 @@ class Bench:
             "Context Manager, append": lambda: manage(
                 story, self.runs, "Append_and_Prune", False, str(next(self.turn))
             ),
-            "First load of the file": lambda: Studio(self.studio.store.root).store.load("s"),
+            "First load of the file": lambda: Studio(self.studio.library.root).store.load("s"),
         }
 
     def first_paint(self) -> float:
@@ -223,7 +223,7 @@ class Bench:
             return sorted(page.evaluate(script, self.runs))
 
     def serve_command(self) -> None:
-        command = [Path(sys.executable).with_name("session-memory"), "serve", self.studio.store.root, "--port", "0"]
+        command = [Path(sys.executable).with_name("session-memory"), "serve", self.studio.library.root, "--port", "0"]
         stop(announced_address(command)[0])
 
     def longest_stall(self, action: Action) -> float:

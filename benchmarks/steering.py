@@ -10,7 +10,9 @@ from unittest import mock
 from comfyui_session_memory.session_core.learning import briefing
 from comfyui_session_memory.session_core.learning.briefing import Options, Wording
 from comfyui_session_memory.session_core.model.errors import InvalidInput
-from comfyui_session_memory.session_core.model.session import DISLIKED, LIKED, Session
+from comfyui_session_memory.session_core.model.feedback import DISLIKED, LIKED
+from comfyui_session_memory.session_core.model.session import Session
+from comfyui_session_memory.session_core.nodes.lessons import lessons_of
 from comfyui_session_memory.session_core.text import phrases, replies
 from language_model import LanguageModel
 from simulation import HELD_OUT, TUNING, Rater, Vocabulary, hidden_taste, rated_session
@@ -31,7 +33,7 @@ def whole_log(session: Session) -> str:
         f"RUN {p.run}, PROMPT {p.number}, {stars} stars, {'REPLICATE' if stars >= LIKED else 'AVOID'}"
         for run in session.runs.values()
         for p in run.prompts
-        if not DISLIKED < (stars := p.feedback.rating) < LIKED
+        if not DISLIKED < (stars := p.rating) < LIKED
     ]
     return "\n".join([BASE_PROMPT, *log, *directives])
 
@@ -39,7 +41,7 @@ def whole_log(session: Session) -> str:
 def ours(budget: int, direction: str = "balanced", wording: Mapping[str, Wording] = briefing.WORDING) -> Condition:
     def system_prompt(session: Session) -> str:
         with mock.patch.object(briefing, "WORDING", dict(wording)):
-            return briefing.brief(session, Options(budget, direction, BASE_PROMPT)).text
+            return briefing.brief(lessons_of(session), Options(budget, direction, BASE_PROMPT)).text
 
     return system_prompt
 

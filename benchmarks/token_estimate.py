@@ -10,6 +10,7 @@ from transformers import AutoTokenizer
 
 from comfyui_session_memory.session_core.learning.briefing import DIRECTIONS, Options, brief
 from comfyui_session_memory.session_core.model.session import Session
+from comfyui_session_memory.session_core.nodes.lessons import lessons_of
 from comfyui_session_memory.session_core.text import tokens
 from simulation import with_rated_run
 
@@ -47,7 +48,7 @@ def main() -> None:
         sample["tokens"] = {name: len(tokenizer.encode(sample["text"])) for name, tokenizer in tokenizers.items()}
         session = session_like(sample["text"])
         shares = [
-            len(tokenizer.encode(brief(session, Options(budget, direction)).text)) / budget
+            len(tokenizer.encode(brief(lessons_of(session), Options(budget, direction)).text)) / budget
             for tokenizer in tokenizers.values()
             for budget in BUDGETS
             for direction in DIRECTIONS

@@ -4,7 +4,7 @@ import argparse
 import random
 from statistics import mean, stdev
 
-from comfyui_session_memory.session_core.learning import taste
+from comfyui_session_memory.session_core.nodes.lessons import taste_of
 from simulation import HELD_OUT, TUNING, Vocabulary, hidden_taste, rated_session
 
 
@@ -12,7 +12,7 @@ def recall(vocabulary: Vocabulary, prompts: int, seed: int) -> tuple[float, int]
     """The share of hidden traits among the top five on their side, and the number of false traits."""
     rng = random.Random(seed)
     rater = hidden_taste(vocabulary, rng)
-    learned = taste.learn(rated_session(vocabulary, rater, prompts, rng))
+    learned = taste_of(rated_session(vocabulary, rater, prompts, rng))
     found = false = 0
     for hidden, traits in ((rater.liked, learned.replicate), (rater.disliked, learned.avoid)):
         found += sum(any(phrase in trait.phrase for trait in traits[:5]) for phrase in hidden)
@@ -21,7 +21,7 @@ def recall(vocabulary: Vocabulary, prompts: int, seed: int) -> tuple[float, int]
 
 
 def claims_on_noise(vocabulary: Vocabulary, prompts: int, seed: int) -> bool:
-    learned = taste.learn(rated_session(vocabulary, None, prompts, random.Random(seed)))
+    learned = taste_of(rated_session(vocabulary, None, prompts, random.Random(seed)))
     return bool(learned.replicate or learned.avoid)
 
 

@@ -13,6 +13,7 @@ from comfyui_session_memory import comfy_host
 from comfyui_session_memory.session_core.http import serving
 from comfyui_session_memory.session_core.http.endpoints import Arguments, endpoint
 from comfyui_session_memory.session_core.nodes.studio import Studio
+from comfyui_session_memory.session_core.store.stored_session import StoredSession
 from comfyui_session_memory.session_memory import FeedbackEditor, PromptList, Reader, Writer
 
 BASE_PROMPT = "Write four image prompts, labelled PROMPT 1: to PROMPT 4:."
@@ -33,11 +34,11 @@ def next_run(session_id: str, rng: random.Random) -> None:
 
 def application(rng: random.Random) -> web.Application:
     def run(given: Arguments) -> None:
-        next_run(given.session, rng)
+        next_run(given.text("session"), rng)
 
     app = serving.application(comfy_host.studio, home="/demo/index.html")
     app.router.add_post("/session_memory/demo_run", endpoint(run))
-    app.router.add_get("/session_memory/demo_text", endpoint(lambda given: {"text": read(given.session)}))
+    app.router.add_get("/session_memory/demo_text", endpoint(lambda given: {"text": read(given.text("session"))}))
     app.router.add_static("/demo", Path(__file__).with_name("demo_page"))
     return app
 
@@ -50,7 +51,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         comfy_host.studio = Studio(args.folder or Path(scratch))
         rng = random.Random()
-        if not comfy_host.studio.store.load("demo").runs:
+        if not StoredSession(comfy_host.studio.library, "demo").load().runs:
             next_run("demo", rng)
         serving.serve(application(rng), "127.0.0.1", args.port)
 

@@ -29,7 +29,7 @@ def studio(tmp_path, monkeypatch):
 
 @pytest.fixture
 def store(studio):
-    return studio.store
+    return studio.library
 
 
 @pytest.fixture

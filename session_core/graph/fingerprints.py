@@ -14,6 +14,9 @@ from ..model.errors import SessionMemoryError
 
 Probe = Callable[[], object]
 
+MOST_SOURCES = 16
+"""A node with a wired input may read another session on every job. Past this many it starts afresh."""
+
 
 @dataclass(frozen=True)
 class _Memory:
@@ -32,7 +35,7 @@ class Fingerprints:
         if memory is None:
             return _digest(self._start, slot, _state(first_time))
         now = [_state(probe) for probe, _ in memory.read.values()]
-        unchanged = now == [state for _, state in memory.read.values()]
+        unchanged = now == [state for _, state in memory.read.values()] and len(now) <= MOST_SOURCES
         return memory.fingerprint if unchanged else _digest(memory.fingerprint, now)
 
     def record(self, slot: Hashable, first_time: Probe, source: Hashable, probe: Probe, state: object) -> None:

@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn, Protocol
 
+from ..model import limits
+from ..model.errors import Conflict
 from .workflow import Workflow
 
 log = logging.getLogger(__name__)
@@ -12,33 +14,52 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Execution:
-    """One pass through a graph, as the node that is being called sees it."""
+    """One job, as the node that is being called sees it."""
 
     id: str = ""
     node: str = ""
     workflow: Workflow = field(default_factory=Workflow)
+    """With the nodes that expansion has made so far."""
     outputs: Collection[str] = ()
     """The output nodes that will run."""
-    queued: Collection[str] = ()
-    """The ids of the executions that wait behind this one."""
+    graph: Mapping[str, Any] | None = None
+    """As it was queued. None, as is the next, if graphs must not be stored."""
+    front_end_graph: Mapping[str, Any] | None = None
 
     def foreseen(self, **inputs: Any) -> tuple[Any, ...]:
         """The inputs as they were known before any node ran: a wired one was None."""
         return tuple(None if name in self.workflow[self.node].wires else value for name, value in inputs.items())
 
 
+class QueueWatcher(Protocol):
+    def queued(self, job: str, workflow: Workflow, outputs: Collection[str]) -> None: ...
+
+    def ended(self, job: str) -> None:
+        """It has finished, failed, been cancelled or been taken out of the queue."""
+
+
 class Host:
+    upload_limit = limits.IMPORT_BYTES
+
     def execution(self) -> Execution:
         return Execution()
 
-    def is_idle(self) -> bool:
-        return True
+    def queued_at(self) -> float | None:
+        """When the job that is running was queued, as a Unix time."""
+        return None
+
+    def watch_queue(self, watcher: QueueWatcher) -> None:
+        pass
 
     def has_finished(self, node: str) -> bool:
         return True
 
     def raise_if_cancelled(self) -> None:
         pass
+
+    def cancel(self) -> NoReturn:
+        """End the job that is running."""
+        raise Conflict("The pause was cancelled.")
 
     def progress(self, total: int) -> Callable[[], None]:
         """A function to call as each of `total` steps is done."""

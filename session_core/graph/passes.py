@@ -1,73 +1,194 @@
-"""Batch passes. The host runs the graph once for each, and marks nothing, so they are counted here."""
+"""Batches of passes. The host runs a job for each pass and marks nothing, so jobs are dealt to batches as they come.
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+A job counts as a pass whatever becomes of it, and a batch is over when all its jobs are.
+"""
+
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from ..model import names
 from ..model.session import Run
-from .host import Execution
+from .host import Execution, Host
+from .workflow import Workflow
+
+EDITOR = "SessionMemory_FeedbackEditor"
+GATHER_SECONDS = 0.25
+"""The jobs of one click arrive closer together than this."""
+LONGEST_GATHERING = 3
+MOST_IDLE = 16
+
+_PASSES_NAME_ON = {"SessionMemory_Reader": 3, "SessionMemory_Writer": 1}
 
 
-@dataclass(frozen=True)
-class Pass:
-    run: Run
-    images: Sequence[tuple[int, Any]]
-    """Prompt numbers and full-size images, kept only if the batch will end in a pause."""
-    same_click: bool
+class Line(NamedTuple):
+    """Consecutive jobs of one line make a batch."""
+
+    editor: str
+    size: int
+    session: str
+    """As the graph spells it. Empty if it is computed."""
 
 
-@dataclass(frozen=True)
-class _Batch:
-    passes: Sequence[Pass] = ()
-    queued: Collection[str] = ()
-    holds_reader: bool = False
+@dataclass(eq=False)
+class Batch:
+    line: Line
+    session: str
+    identity: str = ""
+    seats: int = 0
+    """How many jobs have been dealt to it."""
+    pending: list[str] = field(default_factory=list)
+    foreseen: bool = True
+    """False if its size is computed, so that its jobs are known only once they reach the Editor."""
+    runs: dict[str, dict[str, Run]] = field(default_factory=dict)
+    """By Writer, and then by id."""
+    kept: list[Any] = field(default_factory=list)
+    """What the Editor needs of each pass when the last has come."""
+
+    @property
+    def is_full(self) -> bool:
+        return self.seats == self.line.size
+
+    @property
+    def current_pass(self) -> int:
+        return self.seats - max(len(self.pending) - 1, 0)
+
+    def note(self, writer: str, run: Run) -> None:
+        self.runs.setdefault(writer, {})[run.id] = run
 
 
 class Passes:
-    """The unfinished batch of each Editor."""
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._batches: list[Batch] = []
+        self._unsized: dict[str, list[str]] = {}
+        """By job, the Editors whose batch_count is computed."""
+        self._resuming: dict[str, list[Line]] = {}
+        """The jobs that were dealt to a batch which had been standing idle."""
+        self._last_arrival = 0.0
+        self._lock = threading.RLock()
+        host.watch_queue(self)
 
-    def __init__(self) -> None:
-        self._batches: dict[tuple[str, str], _Batch] = {}
+    def queued(self, job: str, workflow: Workflow, outputs: Collection[str]) -> None:
+        running = {node for output in outputs for node in workflow.upstream(output)}
+        with self._changing():
+            self._last_arrival = time.monotonic()
+            for editor in running.intersection(workflow.of_kind(EDITOR)):
+                size = workflow.value(editor, "batch_count")
+                if not isinstance(size, int):
+                    self._unsized.setdefault(job, []).append(editor)
+                elif size > 1:
+                    self._deal(job, Line(editor, size, _typed_session(workflow, editor)))
 
-    def awaited(self, session_id: str) -> list[Run]:
-        """The runs that await more passes. Until those come the Reader must not change, or the LLM would."""
-        return [batch.passes[-1].run for _, batch in self._of(session_id) if batch.holds_reader]
-
-    def replied(self, session_id: str, run: Run) -> None:
-        for key, batch in self._of(session_id):
-            if batch.passes[-1].run.id != run.id:
-                self._batches[key] = replace(batch, holds_reader=False)
+    def ended(self, job: str) -> None:
+        with self._changing():
+            self._unsized.pop(job, None)
+            self._resuming.pop(job, None)
+            for batch in self._of(job):
+                batch.pending.remove(job)
+            unfinished = [batch for batch in self._batches if not batch.pending and not batch.is_full][-MOST_IDLE:]
+            self._batches = [batch for batch in self._batches if batch.pending or batch in unfinished]
 
     def abandon(self, session_id: str) -> None:
-        for key, _ in self._of(session_id):
-            self._batches.pop(key, None)
+        """The artist has moved on, so a batch that still lacks jobs will not get them."""
+        key = names.key(session_id)
+        with self._changing():
+            self._batches = [one for one in self._batches if one.pending or names.folded(one.session) != key]
 
-    def add(
-        self, session_id: str, execution: Execution, run: Run, images: Sequence[tuple[int, Any]], batch_count: int
-    ) -> Sequence[Pass]:
-        """Count a pass. Returns the whole batch if it was the last, and nothing otherwise."""
-        key = (names.key(session_id), execution.node)
-        batch = self._batches.pop(key, _Batch())
-        passes = _latest_batch(
-            [*batch.passes, Pass(run, images, execution.id in batch.queued)],
-            whole_batch_queued=len(execution.queued) >= batch_count - 1,
-        )
-        if len(passes) >= batch_count:
-            return passes
-        self._batches[key] = _Batch(passes, execution.queued, all(one.run.id == run.id for one in passes))
-        return ()
+    def awaited(self, job: str | None) -> list[list[Run]]:
+        """For each Writer, the runs that earlier passes of the job's batches have stored. None asks of every batch."""
+        with self._seen_by(job) as batches:
+            return [list(runs.values()) for batch in batches for runs in batch.runs.values()]
 
-    def _of(self, session_id: str) -> list[tuple[tuple[str, str], _Batch]]:
-        wanted = names.key(session_id)
-        return [(key, batch) for key, batch in list(self._batches.items()) if key[0] == wanted]
+    def wrote(self, execution: Execution, run: Run) -> None:
+        with self._seen_by(execution.id) as batches:
+            for batch in batches:
+                batch.note(execution.node, run)
+
+    @contextmanager
+    def passing(self, execution: Execution, size: int, session_id: str) -> Iterator[Batch]:
+        """The batch of the pass that has reached an Editor."""
+        job = execution.id
+        self._gather(job)
+        with self._changing():
+            batch = next((one for one in self._of(job) if one.line.editor == execution.node), None)
+            if batch is None:
+                line = Line(execution.node, size, session_id)
+                batch = self._deal(job, line, foreseen=False)
+                for other, editors in self._unsized.items():
+                    if execution.node in editors:
+                        editors.remove(execution.node)
+                        if other != job:
+                            self._deal(other, line, foreseen=False)
+                self._resuming.pop(job, None)
+            batch.session = session_id
+        try:
+            yield batch
+        finally:
+            # Without a host there are no jobs, and each call is a pass.
+            if not job:
+                self.ended(job)
+
+    def underway(self) -> list[Batch]:
+        """The first batch of each line."""
+        with self._lock:
+            first = {batch.line: batch for batch in reversed(self._batches) if batch.line.size > 1}
+        return list(first.values())
+
+    def _of(self, job: str) -> list[Batch]:
+        return [batch for batch in self._batches if job in batch.pending]
+
+    @contextmanager
+    def _seen_by(self, job: str | None) -> Iterator[list[Batch]]:
+        self._gather(job or "")
+        with self._lock:
+            yield self._batches if job is None else self._of(job) or [b for b in self._batches if not b.foreseen]
+
+    def _deal(self, job: str, line: Line, foreseen: bool = True) -> Batch:
+        batch = next((batch for batch in self._batches if batch.line == line and not batch.is_full), None)
+        if batch is None:
+            self._batches.append(batch := Batch(line, line.session, foreseen=foreseen))
+        elif not batch.pending:
+            self._resuming.setdefault(job, []).append(line)
+        batch.seats += 1
+        batch.pending.append(job)
+        return batch
+
+    def _gather(self, job: str) -> None:
+        """A program may send passes one at a time. But if whole batches come at once, the idle one was abandoned."""
+        if job not in self._resuming:
+            return
+        deadline = time.monotonic() + LONGEST_GATHERING
+        while (wait := min(self._last_arrival + GATHER_SECONDS, deadline) - time.monotonic()) > 0:
+            time.sleep(wait)
+        with self._changing():
+            for line in self._resuming.pop(job, ()):
+                jobs = [one for batch in self._batches if batch.line == line for one in batch.pending]
+                if len(jobs) % line.size == 0:
+                    self._batches = [batch for batch in self._batches if batch.line != line]
+                    for one in jobs:
+                        self._deal(one, line)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        def progress() -> list[tuple[Line, int]]:
+            return [(batch.line, batch.current_pass) for batch in self.underway()]
+
+        with self._lock:
+            before = progress()
+            yield
+            if progress() != before:
+                self._host.announce("pauses", {})
 
 
-def _latest_batch(passes: list[Pass], whole_batch_queued: bool) -> list[Pass]:
-    """A new reply is either an LLM that answers differently each pass, or a new batch after an abandoned one."""
-    replies_repeat = len({one.run.id for one in passes}) < len(passes)
-    for at in range(len(passes) - 1, 0, -1):
-        could_start = passes[at].run.id != passes[at - 1].run.id and not passes[at].same_click
-        if could_start and (replies_repeat or (at == len(passes) - 1 and whole_batch_queued)):
-            return passes[at:]
-    return passes
+def _typed_session(workflow: Workflow, node: str) -> str:
+    for _ in workflow.nodes:
+        wire = workflow.source(node, "session_id")
+        if wire is None or _PASSES_NAME_ON.get(workflow[wire.node].kind) != wire.output:
+            break
+        node = wire.node
+    name = workflow.value(node, "session_id")
+    return name.strip() if isinstance(name, str) else ""

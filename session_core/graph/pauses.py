@@ -16,11 +16,13 @@ POLL_SECONDS = 0.05
 @dataclass(frozen=True)
 class Pause:
     session: str
+    identity: str
     runs: Sequence[int]
     node: str
     deadline: float | None
     token: str = field(default_factory=lambda: secrets.token_hex(16))
-    resumed: threading.Event = field(default_factory=threading.Event)
+    over: threading.Event = field(default_factory=threading.Event)
+    cancelled: threading.Event = field(default_factory=threading.Event)
 
     @property
     def seconds_left(self) -> float | None:
@@ -40,20 +42,24 @@ class Pauses:
         self._waiting: dict[str, Pause] = {}
 
     def current(self) -> list[Pause]:
-        return [pause for pause in list(self._waiting.values()) if not pause.resumed.is_set()]
+        return [pause for pause in list(self._waiting.values()) if not pause.over.is_set()]
 
-    async def wait(self, session_id: str, runs: Sequence[int], node: str, timeout_seconds: float) -> None:
-        pause = Pause(session_id, runs, node, time.monotonic() + timeout_seconds if timeout_seconds > 0 else None)
+    async def wait(self, session_id: str, identity: str, runs: Sequence[int], node: str, seconds: float) -> None:
+        pause = Pause(session_id, identity, runs, node, time.monotonic() + seconds if seconds > 0 else None)
         self._waiting[pause.token] = pause
         try:
             self._host.announce("pauses", {})
-            await wait_until(self._host, lambda: pause.resumed.is_set() or pause.seconds_left == 0)
+            await wait_until(self._host, lambda: pause.over.is_set() or pause.seconds_left == 0)
         finally:
             del self._waiting[pause.token]
             self._host.announce("pauses", {})
+        if pause.cancelled.is_set():
+            self._host.cancel()
 
-    def resume(self, token: str) -> None:
+    def end(self, token: str, cancel: bool = False) -> None:
         pause = self._waiting.get(token)
         if pause is None:
             raise NotFound("That pause is over: the workflow has already gone on or been cancelled.")
-        pause.resumed.set()
+        if cancel:
+            pause.cancelled.set()
+        pause.over.set()

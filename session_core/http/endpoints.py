@@ -4,11 +4,14 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
+from urllib.parse import quote
 
 from aiohttp import web
 
-from ..model import limits, names
+from ..model import limits, priority
 from ..model.errors import InvalidInput, SessionMemoryError
+from ..store.library import Library
+from ..store.stored_session import StoredSession
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -26,9 +29,8 @@ class Arguments:
     def __init__(self, given: Mapping[str, Any]) -> None:
         self.given = given
 
-    @property
-    def session(self) -> str:
-        return names.clean(self.given.get("session"))
+    def session(self, library: Library) -> StoredSession:
+        return StoredSession(library, self.given.get("session"), self.text("identity", ""))
 
     def __contains__(self, name: str) -> bool:
         return self.given.get(name) is not None
@@ -40,23 +42,38 @@ class Arguments:
         return limits.text(self.given.get(name, default), name, limits.RUN_CHARACTERS)
 
     def flag(self, name: str, default: bool | None = None) -> bool:
-        if not isinstance(value := self.given.get(name, default), bool):
-            raise InvalidInput(f"{name} must be true or false, not {value!r:.40}.")
-        return value
+        return limits.flag(self.given.get(name, default), name)
 
     @property
     def run_id(self) -> str | None:
         return self.text("run_id") if "run_id" in self else None
 
 
+Function = Callable[[Arguments], Mapping[str, Any] | web.StreamResponse | None]
+
+
 def json_response(body: Mapping[str, Any], status: int = 200) -> web.Response:
     return web.json_response(body, status=status, headers=SAFE_HEADERS)
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
 
 
 def require_type(request: web.Request, media_type: str) -> None:
     """Another site's page can post a form or plain text here, but no other type without the server's consent."""
     if request.content_type != media_type:
         raise WrongMediaType(f"The request must have Content-Type: {media_type}.")
+
+
+def urgently(handler: Handler) -> Handler:
+    """For a request that browsing must not hold up, from the moment that it arrives."""
+
+    async def hurried(request: web.Request) -> web.StreamResponse:
+        with priority.urgent():
+            return await handler(request)
+
+    return hurried
 
 
 def with_errors(handler: Handler) -> Handler:
@@ -69,7 +86,7 @@ def with_errors(handler: Handler) -> Handler:
     return guarded
 
 
-def endpoint(function: Callable[[Arguments], Mapping[str, Any] | web.StreamResponse | None]) -> Handler:
+def endpoint(function: Function) -> Handler:
     """The function runs in a thread, as does the JSON work, so that the host's event loop is never held."""
 
     def respond(request: web.Request, body: bytes | None) -> web.StreamResponse:

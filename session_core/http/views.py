@@ -1,39 +1,71 @@
 """The JSON that the routes answer with."""
 
 import json
+import time
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
+from ..graph.passes import Batch
 from ..graph.pauses import Pause
-from ..learning import briefing, taste
 from ..model import names
-from ..model.errors import SessionMemoryError
-from ..model.session import NO_FEEDBACK, Prompt, Run, Session, judged
-from ..nodes.reader import Reading
-from ..store import picture_files
-from ..store.library import Store
-from ..text import directives
+from ..model.picture import Picture
+from ..model.priority import yielding
+from ..model.session import Prompt, Run
+from ..store import restoring
+from ..store.fields import present
+from ..store.library import Library
+from ..store.picture_files import RunFolder
+from ..store.stored_session import StoredSession
+from ..store.trash import Item
 from . import history
 
 Json = dict[str, Any]
 PREFIX = "/session_memory/"
-EXAMPLES_PER_TRAIT = 5
-SHOWN_CHARACTERS = 200_000
 
 
-def _prompt(session_id: str, prompt: Prompt, pictures: list[picture_files.Image]) -> Json:
-    where = f"{PREFIX}image?session={quote(session_id, safe='')}&run={prompt.run}&prompt={prompt.number}"
-    feedback = prompt.feedback
+def file_name(session_id: str, run: int, prompt: int, number: int, ending: str) -> str:
+    return f"{names.for_download(session_id)} {run}-{prompt}-{number}{ending}"
+
+
+def _judged(run: Run, prompt: Prompt, picture: Picture) -> Json:
+    verdict, recipe = prompt.feedback.verdict(picture.number), run.recipe_of(picture)
+    view = {"number": picture.number, "rating": verdict.rating, "flawed": verdict.flawed}
+    return {**view, "seed": recipe.seed, "settings": recipe.settings}
+
+
+def _picture(session_id: str, run: Run, prompt: Prompt, picture: Picture) -> Json:
+    where = f"session={quote(session_id, safe='')}&run={run.number}&prompt={prompt.number}"
+    where += f"&image={picture.number}&v={picture.version}"
+    view, original = _judged(run, prompt, picture), picture.original
+    return {
+        **view,
+        "url": f"{PREFIX}image?{where}",
+        "seed_text": "" if view["seed"] is None else str(view["seed"]),
+        "original": f"{PREFIX}original?{where}" if original else None,
+        "original_name": file_name(session_id, run.number, prompt.number, picture.number, original)
+        if original
+        else None,
+        "video": picture.record.video,
+        "workflow": f"{PREFIX}workflow?{where}" if picture.has_workflow else None,
+        "predicted": None,
+    }
+
+
+def _prompt(session_id: str, run: Run, prompt: Prompt, pictures: Sequence[Picture]) -> Json:
+    feedback, numbers = prompt.feedback, [picture.number for picture in pictures]
+    shown = [_picture(session_id, run, prompt, picture) for picture in pictures]
     view = {
         "number": prompt.number,
         "text": prompt.text,
-        "rating": feedback.rating,
+        "rating": prompt.rating,
         "notes": feedback.notes,
-        "images": [f"{where}&image={image.number}&v={image.version}" for image in pictures],
-        "image_numbers": [image.number for image in pictures],
+        "images": [picture["url"] for picture in shown],
+        "image_numbers": numbers,
         "best_image": feedback.best_image,
+        "cover": feedback.cover(numbers),
+        "pictures": shown,
     }
     if "rating" in feedback.unknown:
         view["warning"] = f"The file gives {feedback.unknown['rating']!r:.20} as the rating, not 0-5. Rate it again."
@@ -44,16 +76,20 @@ def _heading(run: Run) -> Json:
     return {"run": run.number, "run_id": run.id, "created": run.created, "dropped": run.dropped}
 
 
-def run(store: Store, session_id: str, number: int | None) -> Json:
-    files = store.files(session_id)
-    session = store.load_from(files)
-    view = {"session": session_id, "version": session.version, "run_count": session.run_count}
+def run(stored: StoredSession, number: int | None) -> Json:
+    session = stored.load()
+    view = {"session": stored.name, "identity": session.identity, "version": session.version}
+    view |= {"run_count": session.run_count, "now": time.time()}
     found = session.latest if number is None else session.run(number)
+    if not session.version:
+        view |= present(renamed_to=stored.successor(), good_copy=restoring.has_good_copy(stored))
     if found is None:
         return {**view, "run": 0, "prompts": []}
-    pictures = picture_files.of_run(store, files.images, found.number)
-    shown = {n: Prompt(found.number, n, "" if found.dropped else found.reply, NO_FEEDBACK) for n in pictures}
+    pictures = RunFolder(stored, found.number).pictures()
+    shown = {n: Prompt(found.number, n, "" if found.dropped else found.reply) for n in pictures}
     shown.update((prompt.number, prompt) for prompt in found.prompts)
+    recipes = [picture.record.recipe for listed in pictures.values() for picture in listed]
+    models = [recipe.settings["model"] for recipe in recipes if "model" in recipe.settings]
     numbers = list(session.runs)
     at = bisect_left(numbers, found.number)
     return {
@@ -62,9 +98,9 @@ def run(store: Store, session_id: str, number: int | None) -> Json:
         "previous": numbers[at - 1] if at else None,
         "next": numbers[at + 1] if at + 1 < len(numbers) else None,
         "latest": numbers[-1],
-        "seeds": found.seeds,
-        "model": found.model,
-        "prompts": [_prompt(session_id, shown[n], pictures.get(n, [])) for n in sorted(shown)],
+        "seeds": list(dict.fromkeys([*found.seeds, *(str(one.seed) for one in recipes if one.seed is not None)])),
+        "model": models[-1] if models else found.model,
+        "prompts": [_prompt(stored.name, found, shown[n], pictures.get(n, [])) for n in sorted(shown)],
     }
 
 
@@ -72,55 +108,28 @@ def place(prompt: Prompt) -> Json:
     return {"run": prompt.run, "number": prompt.number}
 
 
-def runs(store: Store, session_id: str, query: str, stars: Collection[int], offset: int, limit: int) -> Json:
-    files = store.files(session_id)
-    session = store.load_from(files)
-    found = history.search(session, query, stars)
+def runs(stored: StoredSession, wanted: history.Filter, offset: int, limit: int) -> Json:
+    found = history.search(stored, wanted)
     page: list[Json] = []
-    for one, prompts in found[offset : offset + limit]:
-        pictures = picture_files.of_run(store, files.images, one.number)
-        page.append({**_heading(one), "prompts": [_prompt(session_id, p, pictures.get(p.number, [])) for p in prompts]})
-    return {"total": len(found), "runs": page, "trend": [point._asdict() for point in history.trend(session)]}
+    for one, matches in yielding(found[offset : offset + limit]):
+        pictures, prompts = RunFolder(stored, one.number).pictures(), []
+        for prompt, numbers in map(history.Match, one.prompts) if matches is None else matches:
+            matching = [
+                picture for picture in pictures.get(prompt.number, ()) if numbers is None or picture.number in numbers
+            ]
+            prompts.append(_prompt(stored.name, one, prompt, matching))
+        page.append({**_heading(one), "prompts": prompts})
+    return {"total": len(found), "runs": page, "trend": [point._asdict() for point in history.trend(stored.load())]}
 
 
-def _trait(trait: taste.Trait) -> Json:
-    examples = sorted(trait.prompts, key=lambda prompt: -prompt.feedback.rating * trait.effect)[:EXAMPLES_PER_TRAIT]
-    return {
-        "phrase": trait.phrase,
-        "effect": round(trait.effect, 2),
-        "confidence": round(trait.confidence, 2),
-        "count": len(trait.prompts),
-        "mean_with": round(trait.mean_with, 2),
-        "mean_without": round(trait.mean_without, 2),
-        "examples": [{**place(p), "rating": p.feedback.rating, "text": p.text} for p in examples],
-    }
+def _present_name(library: Library, session_id: str, identity: str) -> str:
+    return StoredSession(library, session_id, identity).name if identity else session_id
 
 
-def traits(session: Session) -> Json:
-    learned = taste.learn(session)
-    return {
-        "replicate": [_trait(trait) for trait in learned.replicate],
-        "avoid": [_trait(trait) for trait in learned.avoid],
-        "ratings": learned.ratings,
-        "rules": session.rules,
-        "dismissed": session.dismissed,
-    }
-
-
-def reading(upcoming: Reading, output: str) -> Json:
-    session, options = upcoming.session, upcoming.options
-    view = {"token_budget": options.token_budget, "direction": options.direction, "frozen": upcoming.frozen}
-    if output == "system_prompt":
-        brief = briefing.brief(session, options)
-        return {**view, "text": brief.text, "tokens": brief.tokens, "left_out": brief.left_out}
-    text = (directives.memory if output == "session_memory" else directives.feedback)(session, upcoming.max_runs)
-    return {**view, "text": text[-SHOWN_CHARACTERS:], "characters": len(text)}
-
-
-def pause(waiting: Pause) -> Json:
+def pause(library: Library, waiting: Pause) -> Json:
     return {
         "token": waiting.token,
-        "session": waiting.session,
+        "session": _present_name(library, waiting.session, waiting.identity),
         "run": waiting.runs[-1],
         "runs": waiting.runs,
         "node": waiting.node,
@@ -128,21 +137,24 @@ def pause(waiting: Pause) -> Json:
     }
 
 
-def sessions(store: Store) -> Json:
-    """Most recently changed first. No file is read, so a damaged one is listed like any other."""
-    found: list[Json] = []
-    for session_id in store.session_ids():
-        try:
-            status = store.files(session_id).document.stat()
-        except (OSError, SessionMemoryError):
-            continue
-        found.append({"session": names.clean(session_id), "changed": status.st_mtime, "bytes": status.st_size})
-    return {"sessions": sorted(found, key=lambda one: -one["changed"])}
+def batch(library: Library, underway: Batch) -> Json:
+    session_id, line = _present_name(library, underway.session, underway.identity), underway.line
+    return {"session": session_id, "node": line.editor, "pass": underway.current_pass, "passes": line.size}
 
 
-def rated_lines(session: Session, session_id: str) -> Iterator[str]:
+def item(kept: Item, name: str) -> Json:
+    fields = ("kind", "run", "run_id", "prompt", "image", "deleted")
+    return {"name": name, **{field: getattr(kept, field) for field in fields}}
+
+
+def rated_lines(stored: StoredSession) -> Iterator[str]:
     """JSON Lines. Escaped to ASCII, since some line readers also break at U+2028."""
-    for prompt in sorted(judged(session), key=lambda prompt: (prompt.run, prompt.number)):
-        if prompt.feedback.rating:
-            feedback = {"rating": prompt.feedback.rating, "notes": prompt.feedback.notes}
-            yield json.dumps({"session": session_id, **place(prompt), "text": prompt.text, **feedback}) + "\n"
+    for run in yielding(stored.load().runs.values()):
+        prompts = [
+            one for one in run.prompts if one.rating or any(v.flawed for v in (one.feedback.pictures or {}).values())
+        ]
+        listed = RunFolder(stored, run.number).pictures() if prompts else {}
+        for prompt in prompts:
+            line = {"session": stored.name, **place(prompt), "text": prompt.text, "rating": prompt.rating}
+            pictures = [_judged(run, prompt, picture) for picture in listed.get(prompt.number, ())]
+            yield json.dumps({**line, "notes": prompt.feedback.notes, "pictures": pictures}) + "\n"

@@ -1,19 +1,21 @@
-"""A session -> the system prompt, within a token budget. Pure. docs/benchmarks.md measures the wording."""
+"""What has been learned -> the system prompt, within a token budget. Pure. docs/benchmarks.md measures the wording."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
 from ..model import limits
-from ..model.session import DISLIKED, LIKED, Prompt, Session, best_first, judged
+from ..model.feedback import DISLIKED, LIKED
+from ..model.session import Prompt
 from ..text import phrases, tokens
 from . import taste
 
 DIRECTIONS = ("balanced", "explore", "refine")
 STEERING_CONFIDENCE = 0.4
 GIST_WORDS = 7
+GIST_STOCK_SHARE = 0.6
+"""A gist has so few words that even what most prompts say is left out."""
 EXPLORING_EXAMPLES = 2
 MISSES = 12
 """A section is closed once this many of its items have not fitted."""
@@ -29,6 +31,18 @@ class Options:
         limits.number(self.token_budget, "token_budget", 0, limits.TOKEN_BUDGET)
         limits.choice(self.direction, "direction", DIRECTIONS)
         limits.text(self.base_prompt, "base_prompt", limits.RUN_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class Lessons:
+    taste: taste.Taste
+    rules: Sequence[str]
+    judged: Sequence[Prompt]
+    """With stars or a note, the most recently rated first."""
+    best: Sequence[Prompt]
+    made: Callable[[], Iterable[Prompt]]
+    """Every prompt, newest first."""
+    made_count: int
 
 
 @dataclass(frozen=True)
@@ -101,9 +115,9 @@ class _Section:
         return self.wording.heading + separator.removeprefix(",") + separator.join(self.chosen)
 
 
-def brief(session: Session, options: Options) -> Briefing:
+def brief(lessons: Lessons, options: Options) -> Briefing:
     wording = WORDING | (_REFINING if options.direction == "refine" else {})
-    items = _items(session, options.direction)
+    items = _items(lessons, options.direction)
     sections = {name: _Section(wording[name], *items[name]) for name in WORDING}
 
     def take(turns: Iterable[tuple[str, int]], room: int) -> int:
@@ -111,7 +125,7 @@ def brief(session: Session, options: Options) -> Briefing:
             room = sections[name].take(count, room)
         return room
 
-    room = take((("rules", len(session.rules)), *_OPENING), options.token_budget)
+    room = take((("rules", len(lessons.rules)), *_OPENING), options.token_budget)
     turns = _ROUND[options.direction]
     # The request speaks of the prompts above it, so it is made only once there are some.
     reserve = min(_estimate("\n\n" + REQUESTS[options.direction]), room // 4)
@@ -126,31 +140,31 @@ def brief(session: Session, options: Options) -> Briefing:
     return Briefing("\n\n".join(parts), options.token_budget - room, left_out)
 
 
-def _items(session: Session, direction: str) -> dict[str, tuple[Iterable[str], int]]:
+def _items(lessons: Lessons, direction: str) -> dict[str, tuple[Iterable[str], int]]:
     """Each section's items, most valuable first and made only when asked for, with how many there are."""
-    learned = taste.learn(session)
+    learned = lessons.taste
     replicate, avoid = (
         [trait.phrase for trait in side if trait.confidence >= STEERING_CONFIDENCE]
         for side in (learned.replicate, learned.avoid)
     )
-    noted = list({p.feedback.notes.strip(): p for p in judged(session)[::-1] if p.feedback.notes.strip()}.values())
-    noted.sort(key=lambda prompt: prompt.feedback.rated_at)
-    best = best_first(session, LIKED)
-    gist = _Gists(session, [*replicate, *avoid])
+    noted = list({p.feedback.notes.strip(): p for p in lessons.judged[::-1] if p.feedback.notes.strip()}.values())
+    noted.sort(key=lambda prompt: prompt.judged_at)
+    best = lessons.best
+    gist = _Gists(lessons.made, [*replicate, *avoid])
     examples = islice(_varied(best, avoid, direction), EXPLORING_EXAMPLES if direction == "explore" else None)
     return {
         "direction": ([REQUESTS[direction]], 0),
-        "rules": (session.rules, len(session.rules)),
+        "rules": (lessons.rules, len(lessons.rules)),
         "replicate": (replicate, len(replicate)),
         "avoid": (avoid, len(avoid)),
         "notes": ((_note(prompt, gist.of(prompt.text)) for prompt in reversed(noted)), len(noted)),
         "best": ((" ".join(prompt.text.split()) for prompt in examples), len(best)),
-        "tried": (gist.tried(), sum(len(run.texts) for run in session.runs.values() if not run.dropped)),
+        "tried": (gist.tried(), lessons.made_count),
     }
 
 
 def _note(prompt: Prompt, gist: str) -> str:
-    rating = prompt.feedback.rating
+    rating = prompt.rating
     verdict = "Liked" if rating >= LIKED else "Disliked" if 0 < rating <= DISLIKED else "About"
     notes = prompt.feedback.notes.strip()
     return f'{verdict} "{gist}": {notes}' if gist else notes
@@ -159,7 +173,7 @@ def _note(prompt: Prompt, gist: str) -> str:
 def _varied(best: Sequence[Prompt], avoid: Sequence[str], direction: str) -> Iterator[Prompt]:
     """The best prompts, marking down those that resemble one already given or hold a disliked trait."""
     pool = {
-        prompt.text: [prompt.feedback.rating - 1.5 * any(taste.mentions(prompt.text, t) for t in avoid), 0.0]
+        prompt.text: [prompt.rating - 1.5 * any(taste.mentions(prompt.text, t) for t in avoid), 0.0]
         for prompt in best[:40]
     }
     by_text = {prompt.text: prompt for prompt in best[:40]}
@@ -177,11 +191,10 @@ def _varied(best: Sequence[Prompt], avoid: Sequence[str], direction: str) -> Ite
 class _Gists:
     """A prompt's subject in a few words: its opening, less the traits and what every prompt says."""
 
-    def __init__(self, session: Session, traits: Sequence[str]) -> None:
-        self.session = session
-        recent = {prompt.text for prompt in islice(session.newest_first(), 24)}
-        counts = Counter(word for text in recent for word in phrases.content_words(text))
-        self.stock = {word for word, count in counts.items() if count >= max(3, 0.6 * len(recent))}
+    def __init__(self, made: Callable[[], Iterable[Prompt]], traits: Sequence[str]) -> None:
+        self.made = made
+        recent = {prompt.text for prompt in islice(made(), 24)}
+        self.stock = phrases.boilerplate(list(map(phrases.content_words, recent)), 3, GIST_STOCK_SHARE)
         self.stock.update(phrases.FUNCTION_WORDS, *map(phrases.content_words, traits))
 
     def of(self, text: str) -> str:
@@ -200,7 +213,7 @@ class _Gists:
     def tried(self) -> Iterator[str]:
         seen = {""}
         repeats = 0
-        for prompt in self.session.newest_first():
+        for prompt in self.made():
             gist = self.of(prompt.text)
             if gist not in seen:
                 seen.add(gist)

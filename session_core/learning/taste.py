@@ -1,14 +1,14 @@
-"""Ratings -> the phrases that raise or lower them. Pure. docs/taste.md explains the method."""
+"""Rated prompts -> the phrases that raise or lower them. Pure. docs/taste.md explains the method."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.session import Prompt, Session, judged, memoized
+from ..model.session import Prompt
 from ..text import phrases
 from ..text.phrases import FUNCTION_WORDS, Phrase
 from . import regression
@@ -21,7 +21,6 @@ HALF_LIFE = 120
 NEWEST_RATINGS = 480
 """Four half-lives. Older ratings would weigh next to nothing, and the cost stays flat as a session grows."""
 CHANGE_WINDOWS = (12, 16, 20, 28, 40, 64, 96)
-BOILERPLATE_SHARE = 0.9
 SHORTLIST = 200
 LEAST_EFFECT = 0.3
 CONVINCING = 0.75
@@ -53,23 +52,23 @@ class Taste:
     ratings: int = 0
 
 
-@memoized
-def learn(session: Session) -> Taste:
-    rated = _rated(session)
+def learn(examples: Iterable[Prompt], dismissed: Sequence[str] = ()) -> Taste:
+    """`examples` come the most recently rated first."""
+    rated = _rated(examples)
     found = _Table(rated).traits() if len(rated) >= LEAST_RATINGS else []
     traits = [
         trait
         for trait in sorted(found, key=lambda trait: -trait.confidence * abs(trait.effect))
-        if not any(_same_trait(trait.phrase, phrase) for phrase in session.dismissed)
+        if not any(_same_trait(trait.phrase, phrase) for phrase in dismissed)
     ]
     return Taste(tuple(t for t in traits if t.effect > 0), tuple(t for t in traits if t.effect < 0), len(rated))
 
 
-def _rated(session: Session) -> list[Prompt]:
+def _rated(examples: Iterable[Prompt]) -> list[Prompt]:
     """Newest first. The same text rated again is one piece of evidence, not two."""
     by_text: dict[str, Prompt] = {}
-    for prompt in judged(session):
-        if prompt.feedback.rating and prompt.text:
+    for prompt in examples:
+        if prompt.rating and prompt.text:
             by_text.setdefault(prompt.text, prompt)
             if len(by_text) == NEWEST_RATINGS:
                 break
@@ -115,14 +114,14 @@ class _Table:
     def __init__(self, rated: Sequence[Prompt]) -> None:
         self.rated = rated
         self.parsed = [_parse(prompt.text) for prompt in rated]
-        self.ratings = np.array([prompt.feedback.rating for prompt in rated], float)
+        self.ratings = np.array([prompt.rating for prompt in rated], float)
         self.weights = 0.5 ** (np.arange(len(rated)) / HALF_LIFE)
 
         rows = np.repeat(np.arange(len(rated)), [len(parsed.keys) for parsed in self.parsed])
         keys, columns, counts = np.unique(
             np.concatenate([parsed.keys for parsed in self.parsed]), return_inverse=True, return_counts=True
         )
-        most = min(BOILERPLATE_SHARE * len(rated), len(rated) - LEAST_PROMPTS)
+        most = min(phrases.most_holders(len(rated)), len(rated) - LEAST_PROMPTS)
         self.boilerplate = set(keys[counts > most].tolist())
         usable = (counts >= LEAST_PROMPTS) & (counts <= most)
         kept = usable[columns]

@@ -27,7 +27,15 @@ class Unreadable(SessionMemoryError):
     code = "unreadable"
 
 
+class NewerFormat(Unreadable):
+    """Nothing is wrong with the file, so no older copy may take its place."""
+
+
 class StorageFailure(SessionMemoryError):
     """The disk refused. Trying again may work."""
 
     code = "storage"
+
+
+class DiskFull(StorageFailure):
+    pass

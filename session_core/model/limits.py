@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import TypeVar
 
 from .errors import InvalidInput
 
@@ -17,9 +18,13 @@ TOKEN_BUDGET = 200_000
 CONTEXT_FILE_BYTES = 64 * 2**20
 REQUEST_BYTES = 8 * 2**20
 IMPORT_BYTES = 8 * 2**30
-IMPORT_FILES = 200_000
+IMPORT_FILES = 800_000
 IMPORT_SESSION_BYTES = 256 * 2**20
 IMPORT_IMAGE_BYTES = 32 * 2**20
+WORKFLOW_BYTES = 64 * 2**20
+SPARE_ORIGINALS_BYTES = 2 * 10**9
+
+Value = TypeVar("Value")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -47,6 +52,25 @@ def number(value: object, name: str, least: int, most: int) -> int:
         value = int(value)
     if type(value) is not int or not least <= value <= most:
         raise InvalidInput(f"{name} must be a whole number from {least} to {most:,}, not {value!r:.40}.")
+    return value
+
+
+def single(values: Sequence[Value], name: str) -> Value:
+    """With INPUT_IS_LIST even a widget's value comes as a list."""
+    if any(value != values[0] for value in values):
+        raise InvalidInput(f"{name} was given a list of different values. Connect a single one.")
+    return values[0]
+
+
+def flag(value: object, name: str) -> bool:
+    if not isinstance(value, bool):
+        raise InvalidInput(f"{name} must be true or false, not {value!r:.40}.")
+    return value
+
+
+def moment(value: object, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e15:
+        raise InvalidInput(f"{name} must be a Unix time, not {value!r:.40}.")
     return value
 
 

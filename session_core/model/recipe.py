@@ -14,5 +14,8 @@ class Recipe:
     @property
     def names(self) -> list[str]:
         """The model and the LoRAs, for search."""
-        names = [self.settings.get("model"), *(lora["name"] for lora in self.settings.get("loras", ()))]
-        return [name for name in names if name]
+        loras = self.settings.get("loras")
+        rows = [lora for lora in loras if isinstance(lora, dict)] if isinstance(loras, list) else []
+        return [
+            name for name in (self.settings.get("model"), *(row.get("name") for row in rows)) if isinstance(name, str)
+        ]

@@ -2,38 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from .errors import Conflict, NotFound
-
-LIKED = 4
-DISLIKED = 2
-
-
-@dataclass(frozen=True)
-class Feedback:
-    rating: int = 0
-    notes: str = ""
-    best_image: int | None = None
-    rated_at: float = 0
-    unknown: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def given(self) -> bool:
-        return bool(self.rating or self.notes.strip())
-
-
-NO_FEEDBACK = Feedback()
+from .feedback import NO_FEEDBACK, Feedback
+from .picture import Picture
+from .priority import yielding
+from .recipe import Recipe
 
 
 class Prompt(NamedTuple):
     run: int
     number: int
     text: str
-    feedback: Feedback
+    feedback: Feedback = NO_FEEDBACK
+    rating: int = 0
+    """The stars that it shows."""
+    judged_at: float = 0
 
 
 @dataclass(frozen=True)
@@ -48,6 +38,7 @@ class Run:
     created: str = ""
     seeds: tuple[str, ...] = ()
     model: str = ""
+    """Format 1 kept these two for a whole run. Each picture now has its recipe."""
     dropped: bool = False
     """The Writer's window has passed: only the prompts with feedback are left."""
     unknown: Mapping[str, Any] = field(default_factory=dict)
@@ -57,6 +48,21 @@ class Run:
     @property
     def prompts(self) -> list[Prompt]:
         return _prompts(self)
+
+    def feedback_on(self, prompt: int) -> Feedback:
+        return self.feedback.get(prompt, NO_FEEDBACK)
+
+    def with_feedback(self, prompt: int, feedback: Feedback) -> Run:
+        if feedback == self.feedback_on(prompt):
+            return self
+        return replace(self.widened(prompt), feedback={**self.feedback, prompt: feedback})
+
+    def recipe_of(self, picture: Picture) -> Recipe:
+        """For a picture from format 1, what the run tells of it: its model, and its seed if there was only one."""
+        if picture.record.pixels:
+            return picture.record.recipe
+        seed = int(self.seeds[0]) if len(self.seeds) == 1 and re.fullmatch("-?[0-9]{1,20}", self.seeds[0]) else None
+        return Recipe(seed, {"model": self.model} if self.model else {})
 
     def widened(self, count: int) -> Run:
         """Make room for `count` prompts. Those without a text of their own stand for the whole reply."""
@@ -74,8 +80,12 @@ class Session:
     dismissed: tuple[str, ...] = ()
     unknown: Mapping[str, Any] = field(default_factory=dict)
     unknown_feedback: Mapping[str, Any] = field(default_factory=dict)
+    identity: str = field(default="", compare=False)
+    """Unlike its name, this stays through a rename or the trash. Empty, as is the version, when there is no file."""
     version: str = field(default="", compare=False)
-    """Differs for every state of the file; empty when there is no file."""
+    """Differs for every state of the file."""
+    size: int = field(default=0, compare=False)
+    """The file's bytes, as a measure of the memory that the session takes."""
     memo: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @property
@@ -94,6 +104,8 @@ class Session:
         return run.number in self.runs and self.runs[run.number].id == run.id
 
     def with_run(self, run: Run) -> Session:
+        if self.runs.get(run.number) is run:
+            return self
         runs = {**self.runs, run.number: run}
         if run.number not in self.runs and run.number <= self.run_count:
             runs = dict(sorted(runs.items()))
@@ -125,15 +137,17 @@ def memoized(derive: Callable[[Owner], Result]) -> Callable[[Owner], Result]:
 
 @memoized
 def _prompts(run: Run) -> list[Prompt]:
-    prompts = [Prompt(run.number, n, text, run.feedback.get(n, NO_FEEDBACK)) for n, text in enumerate(run.texts, 1)]
-    return [prompt for prompt in prompts if not run.dropped or prompt.number in run.feedback]
+    shown = [
+        (n, text, run.feedback_on(n)) for n, text in enumerate(run.texts, 1) if not run.dropped or n in run.feedback
+    ]
+    return [Prompt(run.number, n, text, given, given.stars, given.judged_at) for n, text, given in shown]
 
 
 @memoized
 def judged(session: Session) -> list[Prompt]:
     """The prompts that have stars or a note, the most recently rated first."""
-    prompts = [prompt for run in session.runs.values() for prompt in _judged_in(run)]
-    prompts.sort(key=lambda prompt: prompt.feedback.rated_at)
+    prompts = [prompt for run in yielding(session.runs.values()) for prompt in _judged_in(run)]
+    prompts.sort(key=attrgetter("judged_at"))
     return prompts[::-1]
 
 
@@ -144,5 +158,5 @@ def _judged_in(run: Run) -> list[Prompt]:
 
 def best_first(session: Session, min_rating: int) -> list[Prompt]:
     """The prompts with at least `min_rating` stars: most stars first, then most recently rated."""
-    prompts = [prompt for prompt in judged(session) if prompt.feedback.rating >= min_rating and prompt.text]
-    return sorted(prompts, key=lambda prompt: -prompt.feedback.rating)
+    prompts = [prompt for prompt in judged(session) if prompt.rating >= min_rating and prompt.text]
+    return sorted(prompts, key=lambda prompt: -prompt.rating)

@@ -1,26 +1,28 @@
-"""The Feedback Editor's work: put a pass's images under the prompts that made them, and pause after the last."""
+"""The Feedback Editor's work: put a pass's pictures under the prompts that made them, and pause after the last."""
 
-import weakref
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from ..graph.host import Execution, Host
-from ..graph.passes import Pass, Passes
+from ..graph.host import Execution
+from ..graph.passes import Passes
 from ..graph.pauses import Pauses, wait_until
-from ..graph.workflow import WRITER
+from ..graph.workflow import PROMPT_LIST, WRITER
 from ..model import limits, names
 from ..model.errors import Conflict, InvalidInput
-from ..model.session import LIKED, NO_FEEDBACK, Run, Session
-from ..store import picture_files
-from ..store.library import Store
-from ..text import replies
-from .writer import Writer
+from ..store.library import Library
+from ..store.new_pictures import Intake
+from ..store.originals import Originals
+from ..store.stored_session import StoredSession
+from . import placing
+from .favorites import Favorites
+from .held_images import HeldImages
+from .writer import Writer, Written
 
 MODES = ("non_blocking", "blocking")
 IMAGE_ORDERS = ("interleaved", "grouped")
-MOST_SEEDS = 64
+KEEP_ORIGINALS = ("liked", "all", "none")
+IMAGES, VIDEO = "thumbnail_images", "video"
 
 
 @dataclass(frozen=True)
@@ -30,127 +32,155 @@ class Settings:
     batch_count: int = 1
     image_order: str = "interleaved"
     timeout_seconds: float = 0
+    keep_originals: str = "liked"
 
     def __post_init__(self) -> None:
         limits.choice(self.mode, "mode", MODES)
         limits.choice(self.image_order, "image_order", IMAGE_ORDERS)
+        limits.choice(self.keep_originals, "keep_originals", KEEP_ORIGINALS)
         limits.number(self.num_prompts, "num_prompts", 0, limits.PROMPTS_PER_RUN)
         limits.number(self.batch_count, "batch_count", 1, limits.IMAGES_PER_PASS)
 
 
-def prompt_numbers(batch_sizes: Sequence[int], prompts: int, grouped: bool) -> list[int]:
-    """For each image of a list of batches, the prompt that made it."""
-
-    def dealt(count: int) -> list[int]:
-        return [at // -(-count // prompts) + 1 if grouped else at % prompts + 1 for at in range(count)]
-
-    items, total = len(batch_sizes), sum(batch_sizes)
-    if items > 1 and items % prompts == 0:
-        owners = dealt(items)
-    elif items <= 1 or (items < prompts and total % prompts == 0):
-        return dealt(total)
-    else:
-        owners = range(1, items + 1)
-    return [owner for owner, size in zip(owners, batch_sizes, strict=True) for _ in range(size)]
+@dataclass(frozen=True)
+class Inputs:
+    batches: Sequence[Any] = ()
+    videos: Sequence[Any] = ()
+    prompts: Sequence[str] = ()
+    """For a graph with no Writer."""
 
 
 class Editor:
-    def __init__(self, store: Store, host: Host, writer: Writer, passes: Passes, pauses: Pauses) -> None:
-        self._store, self._host, self._writer, self._passes, self._pauses = store, host, writer, passes, pauses
-        self._last_saved: dict[str, tuple[str, list[weakref.ref[Any]]]] = {}
+    def __init__(
+        self,
+        library: Library,
+        originals: Originals,
+        writer: Writer,
+        favorites: Favorites,
+        passes: Passes,
+        pauses: Pauses,
+    ) -> None:
+        self._library, self._host, self._originals = library, library.host, originals
+        self._writer, self._favorites, self._passes, self._pauses = writer, favorites, passes, pauses
 
-    async def review(self, session_id: str, settings: Settings, batches: Sequence[Any]) -> list[Any]:
-        """Returns the full-size images of the prompts that were liked during the pause."""
-        session_id = names.clean(session_id)
-        frames = _frames(batches)
-        run = await self._own_run(session_id, self._host.execution())
+    async def review(self, session_ids: Sequence[str], settings: Settings, inputs: Inputs) -> list[Any]:
+        """Returns the full-size images that were liked during the pause."""
         execution, blocking = self._host.execution(), settings.mode == "blocking"
-        self._host.announce("editor", {"node": execution.node, "session": session_id})
-        if run is None:
-            if frames:
-                self._host.warn(
-                    f"The images were not stored, because no one Writer made a run for them in {session_id!r}. "
-                    "Connect the Writer's session_id to the Feedback Editor."
-                )
-            if blocking and (latest := self._store.load(session_id).latest):
-                await self._pauses.wait(session_id, [latest.number], execution.node, settings.timeout_seconds)
-            return []
+        session_id = _session_id(session_ids, execution)
+        pictures = {VIDEO: [[video] for video in inputs.videos]} if inputs.videos else {}
+        if inputs.batches or not pictures:
+            pictures[IMAGES] = _frames(inputs.batches)
+        written = await self._own_run(session_id, execution, inputs.prompts)
+        stored = written.stored if written else StoredSession.for_job(self._library, session_id)
+        identity, shown_on = stored.identity, _on_canvas(execution)
+        self._host.announce("editor", {"node": shown_on, "session": stored.name})
+        with self._passes.passing(execution, settings.batch_count, stored.name) as batch:
+            batch.identity = identity
+            if written:
+                batch.note(written.writer, written.run)
+                images = self._store(written, execution, settings, pictures)
+                if blocking:
+                    batch.kept.append(HeldImages(stored, written.run, images))
+            elif any(pictures.values()):
+                self._host.warn(_why_no_run(execution, stored.name))
+            if not blocking:
+                return []
+            if not (batch.is_full and batch.pending == [execution.id]):
+                for held in batch.kept[-1:]:
+                    held.put_aside()
+                return []
+            passes: list[HeldImages] = batch.kept
+            batch.kept = []
+            session = stored.load()
+            runs = list(dict.fromkeys(one.run.number for one in passes if session.holds(one.run)))
+            if runs := runs or ([] if passes else list(session.runs)[-1:]):
+                await self._pauses.wait(stored.name, identity, runs, shown_on, settings.timeout_seconds)
+        liked = {place: image for one in passes for place, image in one.liked().items()}
+        return [liked[place] for place in sorted(liked)]
 
-        placed = self._place(session_id, run, execution, settings, frames)
-        if settings.batch_count > 1 or not self._saved_before(execution, run, batches):
-            self._save(session_id, run, placed)
-            self._last_saved[execution.node] = (run.id, [weakref.ref(batch) for batch in batches])
-        kept = [(prompt, frame[None].cpu()) for prompt, frame in placed] if blocking else []
-        finished = self._passes.add(session_id, execution, run, kept, settings.batch_count)
-        if not (blocking and finished):
-            return []
-        numbers = list(dict.fromkeys(one.run.number for one in finished))
-        await self._pauses.wait(session_id, numbers, execution.node, settings.timeout_seconds)
-        return _liked(self._store.load(session_id), finished)
-
-    async def _own_run(self, session_id: str, execution: Execution) -> Run | None:
-        """The run that this execution stored: never just the latest, which may be another worker's or an old one."""
-        workflow = execution.workflow
+    async def _own_run(self, session_id: str, execution: Execution, prompts: Sequence[str]) -> Written | None:
+        """The run that this job stored: never just the latest, which may be another worker's or an old one."""
+        workflow, editor = execution.workflow, execution.node
         written = self._writer.written(session_id, execution)
-        if wired := [written[node] for node in workflow.upstream(execution.node) if node in written]:
+        if wired := [written[node] for node in workflow.upstream(editor) if node in written]:
             return wired[0]
-        coming = [
-            writer
-            for writer in workflow.of_kind(WRITER)
-            if writer in execution.outputs and execution.node not in workflow.upstream(writer)
-        ]
-        await wait_until(self._host, lambda: all(map(self._host.has_finished, coming)))
-        runs = list({run.id: run for run in self._writer.written(session_id, execution).values()}.values())
-        return runs[0] if len(runs) == 1 else None
+        # A loop makes its nodes again for each turn, and the Writer that was made with this Editor is its own.
+        writers = [w for w in workflow.of_kind(WRITER) if w in execution.outputs and editor not in workflow.upstream(w)]
+        siblings = [writer for writer in writers if workflow[writer].parent == workflow[editor].parent]
+        await wait_until(self._host, lambda: all(map(self._host.has_finished, siblings or writers)))
+        written = self._writer.written(session_id, execution)
+        found = [written[node] for node in siblings if node in written] or written.values()
+        runs = {one.run.id: one for one in found if one.writer in writers or not execution.id}
+        if len(runs) == 1 and (execution.id or not prompts):
+            return next(iter(runs.values()))
+        return self._writer.write(session_id, prompts, [], 0, whole=True) if prompts else None
 
-    def _place(
-        self, session_id: str, run: Run, execution: Execution, settings: Settings, frames: list[list[Any]]
-    ) -> list[tuple[int, Any]]:
-        """Pair each image with its prompt, and bring the stored run in line: its split, seed and model."""
-        seed, model = execution.workflow.seed_and_model(execution.node)
-        numbers: list[int] = []
-
-        def change(session: Session) -> Session:
-            before = after = session.run(run.number, run.id)
-            if settings.num_prompts not in (0, len(before.texts)) and not self._is_settled(session_id, before):
-                with suppress(InvalidInput):
-                    after = replace(after, texts=tuple(replies.split(before.reply, settings.num_prompts)))
-            count = settings.num_prompts or len(after.texts) or 1
-            numbers[:] = prompt_numbers([len(batch) for batch in frames], count, settings.image_order == "grouped")
-            widest = limits.number(max(numbers, default=0), "The number of prompts", 0, limits.PROMPTS_PER_RUN)
-            seeds = tuple(dict.fromkeys(filter(None, (*after.seeds, seed))))[:MOST_SEEDS]
-            after = replace(after.widened(widest), seeds=seeds, model=model or after.model)
-            return session if after == before else session.with_run(after)
-
+    def _store(
+        self, written: Written, execution: Execution, settings: Settings, pictures: dict[str, list[list[Any]]]
+    ) -> list[tuple[int, int, Any]]:
+        """Returns each image that the run now has from this pass, with the numbers of its prompt and its picture."""
+        stored, run, grouped = written.stored, written.run, settings.image_order == "grouped"
+        intake = Intake(stored, run, self._originals)
+        images: list[tuple[int, int, Any]] = []
+        step = self._host.progress(sum(len(batch) for batches in pictures.values() for batch in batches))
         try:
-            self._store.update(session_id, change)
+            for name, batches in pictures.items():
+                num_prompts = 0 if _follows_prompt_list(execution, name) else settings.num_prompts
+                if prompts := placing.place(stored, run, [len(batch) for batch in batches], num_prompts, grouped):
+                    from . import origins, saving
+
+                    renders = origins.renders(execution, name, written, self._favorites, prompts, batches)
+                    numbers = saving.Saving(intake, settings.keep_originals).store(renders, as_clips=name == VIDEO)
+                    for render, number in zip(renders, numbers, strict=True):
+                        step()
+                        if name == IMAGES and number is not None:
+                            images.append((render.prompt, number, render.content))
         except Conflict:
-            return []
-        return list(zip(numbers, (frame for batch in frames for frame in batch), strict=True))
-
-    def _is_settled(self, session_id: str, run: Run) -> bool:
-        return bool(run.feedback or picture_files.of_run(self._store, self._store.files(session_id).images, run.number))
-
-    def _saved_before(self, execution: Execution, run: Run, batches: Sequence[Any]) -> bool:
-        """When nothing in the graph has changed, the host hands over the very same tensors from its cache."""
-        run_id, saved = self._last_saved.get(execution.node, ("", []))
-        same = [id(reference()) for reference in saved] == [id(batch) for batch in batches]
-        return bool(execution.id) and run_id == run.id and same
-
-    def _save(self, session_id: str, run: Run, placed: Sequence[tuple[int, Any]]) -> None:
-        if not placed:
-            return
-        from . import tensors
-
-        step = self._host.progress(len(placed))
-        try:
-            for (prompt, _), jpeg in zip(placed, tensors.encoded(frame for _, frame in placed), strict=True):
-                picture_files.add(self._store, session_id, run, prompt, jpeg)
-                step()
-        except Conflict:
-            self._host.warn(f"Run {run.number} of {session_id!r} was deleted before its images could be stored.")
+            self._host.warn(f"Run {run.number} of {stored.name!r} was deleted before its images could be stored.")
         finally:
-            self._store.on_change(session_id)
+            stored.changed()
+        if intake.without_original:
+            self._host.warn(f"The disk is nearly full, so {intake.without_original} picture(s) have only a thumbnail.")
+        if any(pictures.values()):
+            self._originals.tidy_soon()
+        return images
+
+
+def _session_id(given: Sequence[str], execution: Execution) -> str:
+    """A bypassed Writer hands on its prompt in place of the session's name."""
+    workflow = execution.workflow
+    wire = workflow[execution.node].wires.get("session_id")
+    from_list = wire is not None and workflow[wire.node].kind == PROMPT_LIST
+    is_prose = any(isinstance(one, str) and (len(one) > limits.ID_CHARACTERS or "\n" in one.strip()) for one in given)
+    if wire and not workflow.of_kind(WRITER) and (from_list or is_prose):
+        raise InvalidInput(
+            "session_id was given a prompt, not a session's name. That happens when the Writer is bypassed: "
+            "switch it on again, or bypass the Feedback Editor too."
+        )
+    return names.clean(limits.single(given, "session_id"))
+
+
+def _on_canvas(execution: Execution) -> str:
+    """The Editor's node, or the one whose expansion made it."""
+    node = execution.node
+    while parent := execution.workflow[node].parent:
+        node = parent
+    return node
+
+
+def _follows_prompt_list(execution: Execution, input_name: str) -> bool:
+    """Then the sampler got the very prompts that were stored, whatever num_prompts says."""
+    workflow = execution.workflow
+    wire = workflow[execution.node].wires.get(input_name)
+    return wire is not None and any(workflow[node].kind == PROMPT_LIST for node in workflow.upstream(wire.node))
+
+
+def _why_no_run(execution: Execution, session_id: str) -> str:
+    if execution.workflow.of_kind(WRITER):
+        cause = f"no one Writer made a run for them in {session_id!r}. Connect the Writer's session_id to"
+    else:
+        cause = "no Writer has run. Add one or switch it on, or connect the prompt to"
+    return f"The images were not stored, because {cause} the Feedback Editor."
 
 
 def _frames(batches: Sequence[Any]) -> list[list[Any]]:
@@ -162,14 +192,3 @@ def _frames(batches: Sequence[Any]) -> list[list[Any]]:
     frames = [tensors.frames(batch) for batch in batches]
     limits.number(sum(map(len, frames)), "The number of images in one pass", 0, limits.IMAGES_PER_PASS)
     return frames
-
-
-def _liked(session: Session, passes: Sequence[Pass]) -> list[Any]:
-    liked = [
-        (one.run.number, prompt, image)
-        for one in passes
-        if session.holds(one.run)
-        for prompt, image in one.images
-        if session.runs[one.run.number].feedback.get(prompt, NO_FEEDBACK).rating >= LIKED
-    ]
-    return [image for _, _, image in sorted(liked, key=lambda found: found[:2])]

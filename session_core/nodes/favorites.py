@@ -1,68 +1,117 @@
-"""The Favorites node's work: the best-rated prompts and their images."""
+"""The Favorites node's work: the best-rated prompts, each with its best picture and that picture's seed."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..graph.fingerprints import Fingerprints, Probe
-from ..graph.host import Execution, Host
+from ..graph.host import Execution
 from ..graph.workflow import Wire
 from ..model import limits, names
-from ..model.session import Prompt, best_first
-from ..store import picture_files
-from ..store.library import Store
+from ..model.session import Prompt, Run, best_first
+from ..store.library import Library
+from ..store.picture_files import STILL, THUMBNAIL, RunFolder
+from ..store.stored_session import StoredSession
 
 MOST = 1000
+PROMPTS, IMAGES, SEEDS = OUTPUTS = range(3)
+
+
+class _Favorite(NamedTuple):
+    text: str
+    image: tuple[Path, str] | None
+    """Its file and version."""
+    seed: int | None
+
+
+class _Outlets(NamedTuple):
+    wired: tuple[bool, ...]
+    optional: tuple[bool, ...]
+    """All that the output feeds can run without it, as a vision LLM must on the first run."""
 
 
 class Favorites:
-    def __init__(self, store: Store, host: Host) -> None:
-        self._store, self._host = store, host
+    def __init__(self, library: Library) -> None:
+        self._library, self._host = library, library.host
         self._fingerprints = Fingerprints()
+        self._seeds_given: dict[str, dict[str, int]] = {}
 
     def fingerprint(self, session_id: str | None, min_rating: int | None, limit: int | None) -> str:
         return self._fingerprints.of(*self._slot(self._host.execution(), (session_id, min_rating, limit)))
 
-    def outputs(self, session_id: str, min_rating: int, limit: int) -> tuple[list[Any], list[Any]]:
+    def outputs(self, session_id: str, min_rating: int, limit: int) -> tuple[list[Any], list[Any], list[Any]]:
         from . import tensors
 
         limits.number(min_rating, "min_rating", 1, 5)
         limits.number(limit, "limit", 1, MOST)
         execution = self._host.execution()
-        chosen = self._choose(session_id, min_rating, limit)
-        self._fingerprints.record(
-            *self._slot(execution, execution.foreseen(session_id=session_id, min_rating=min_rating, limit=limit)),
-            (names.key(session_id), min_rating, limit),
-            lambda: self._choose(session_id, min_rating, limit),
-            chosen,
+        outlets = self._outlets(execution)
+        choice = _Choice(self._library, session_id, min_rating, limit, outlets.wired)
+        chosen = choice()
+        foreseen = execution.foreseen(session_id=session_id, min_rating=min_rating, limit=limit)
+        source = (names.key(session_id), min_rating, limit)
+        self._fingerprints.record(*self._slot(execution, foreseen), source, choice, chosen)
+        seeds = self._seeds_given[execution.node] = {one.text: one.seed for one in chosen if one.seed is not None}
+        wanted = outlets.wired[IMAGES] or not any(outlets.wired)
+        pictures = [tensors.load(one.image[0]) for one in chosen if one.image and wanted]
+        lists = ([one.text for one in chosen], pictures, list(seeds.values()))
+        prompts, pictures, numbers = (
+            found or ([empty] if optional else self._host.nothing())
+            for found, empty, optional in zip(lists, ("", None, None), outlets.optional, strict=True)
         )
-        prompts = [text for text, _ in chosen]
-        pictures = [tensors.load(image.path) for _, image in chosen if image]
-        prompts_optional, pictures_optional = self._only_optional(execution)
-        skip = self._host.nothing()
-        return prompts or ([""] if prompts_optional else skip), pictures or ([None] if pictures_optional else skip)
+        return prompts, pictures, numbers
+
+    def seeds_given(self, text: str) -> dict[Wire, int]:
+        """The seed that each Favorites node last gave with this prompt."""
+        return {Wire(node, SEEDS): seeds[text] for node, seeds in self._seeds_given.items() if text in seeds}
 
     def _slot(self, execution: Execution, inputs: tuple[Any, ...]) -> tuple[tuple[Any, ...], Probe]:
-        return (execution.node, *inputs, self._only_optional(execution)), self._store.whole_version
+        return (execution.node, *inputs, self._outlets(execution)), self._library.whole_version
 
-    def _only_optional(self, execution: Execution) -> tuple[bool, ...]:
-        """For each output, whether all that it feeds can run without it, as a vision LLM must on the first run."""
-        consumers = (execution.workflow.consumers(Wire(execution.node, output)) for output in (0, 1))
-        return tuple(bool(found) and all(self._host.is_optional(*one) for one in found) for found in consumers)
+    def _outlets(self, execution: Execution) -> _Outlets:
+        consumers = [execution.workflow.consumers(Wire(execution.node, output)) for output in OUTPUTS]
+        optional = (bool(found) and all(self._host.is_optional(*one) for one in found) for found in consumers)
+        return _Outlets(tuple(map(bool, consumers)), tuple(optional))
 
-    def _choose(self, session_id: str, min_rating: int, limit: int) -> list[tuple[str, picture_files.Image | None]]:
-        """Those with no image come last, so that the two lists pair up by position."""
-        files = self._store.files(session_id)
-        distinct: dict[str, Prompt] = {}
-        for prompt in best_first(self._store.load_from(files), min_rating):
-            distinct.setdefault(prompt.text, prompt)
-            if len(distinct) == limit:
+
+class _Choice:
+    """Called for a session's favorites, it chooses again only if the session's file has changed."""
+
+    def __init__(self, library: Library, session_id: str, min_rating: int, limit: int, wired: tuple[bool, ...]) -> None:
+        self._library, self._session_id = library, session_id
+        self._min_rating, self._limit, self._wired = min_rating, limit, wired
+        self._version: str | None = None
+        self._chosen: list[_Favorite] = []
+
+    def __call__(self) -> list[_Favorite]:
+        stored = StoredSession.for_job(self._library, self._session_id)
+        # Deleting a picture whose prompt is rated as a whole leaves the session's file as it is.
+        is_gone = any(one.image and not one.image[0].exists() for one in self._chosen)
+        if (version := stored.version()) != self._version or is_gone:
+            self._version, self._chosen = version, self._choose(stored)
+        return self._chosen
+
+    def _choose(self, stored: StoredSession) -> list[_Favorite]:
+        """Lists pair up by position, so a favorite that lacks what a wired output needs gives way to the next."""
+        session = stored.load()
+        whole: dict[str, _Favorite] = {}
+        partial: dict[str, _Favorite] = {}
+        for prompt in best_first(session, self._min_rating):
+            if prompt.text not in whole:
+                one = _favorite(stored, session.runs[prompt.run], prompt)
+                lacks = any(part is None and wired for part, wired in zip(one, self._wired, strict=True))
+                (partial if lacks else whole).setdefault(one.text, one)
+            if len(whole) == self._limit:
                 break
-        chosen = [
-            (
-                p.text,
-                picture_files.best(
-                    picture_files.of_run(self._store, files.images, p.run).get(p.number, []), p.feedback
-                ),
-            )
-            for p in distinct.values()
-        ]
-        return sorted(chosen, key=lambda favorite: favorite[1] is None)
+        chosen = list(whole.values()) or [_Favorite(text, None, None) for text in partial][: self._limit]
+        return sorted(chosen, key=lambda favorite: favorite.image is None)
+
+
+def _favorite(stored: StoredSession, run: Run, prompt: Prompt) -> _Favorite:
+    folder = RunFolder(stored, run.number)
+    pictures = {one.number: one for one in folder.pictures().get(prompt.number, ())}
+    number = prompt.feedback.cover(pictures)
+    if number is None or prompt.feedback.verdict(number).flawed:
+        return _Favorite(prompt.text, None, None)
+    picture = pictures[number]
+    path = folder.file(prompt.number, number, STILL if picture.original == STILL else THUMBNAIL)
+    return _Favorite(prompt.text, (path, picture.version), run.recipe_of(picture).seed)

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..graph.fingerprints import Fingerprints, Probe
-from ..graph.host import Host
 from ..graph.passes import Passes
 from ..learning import briefing
 from ..learning.briefing import Options
 from ..model import limits, names
+from ..model.lru import Lru
 from ..model.session import Session
-from ..store import trash
-from ..store.library import Store
+from ..store import discarding
+from ..store.library import CACHED_BYTES, Library, weight
+from ..store.stored_session import StoredSession
 from ..text import directives
-
-REMEMBERED_READINGS = 64
-"""Each keeps a session in memory, and a server may see a new session id on every queue."""
+from .lessons import lessons_of
 
 
 class Outputs(NamedTuple):
@@ -35,10 +34,11 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, store: Store, host: Host, passes: Passes) -> None:
-        self._store, self._host, self._passes = store, host, passes
+    def __init__(self, library: Library, passes: Passes) -> None:
+        self._library, self._host, self._passes = library, library.host, passes
         self._fingerprints = Fingerprints()
-        self._readings: dict[tuple[str, str], Reading] = {}
+        self._readings: Lru[tuple[str, str], Reading] = Lru(CACHED_BYTES)
+        """By session and node."""
 
     def fingerprint(self, session_id: str | None, reset: bool | None, freeze: bool | None) -> str:
         slot = (self._host.execution().node, session_id, reset, freeze)
@@ -47,45 +47,74 @@ class Reader:
     def read(self, session_id: str, reset: bool, max_runs: int, freeze: bool, options: Options) -> Outputs:
         limits.number(max_runs, "max_runs", 0, limits.RUN_NUMBER)
         execution = self._host.execution()
-        key = (names.key(session_id), execution.node)
+        stored, node = StoredSession.for_job(self._library, session_id), execution.node
         if reset:
-            trash.discard_session(self._store, session_id)
-            self._passes.abandon(session_id)
-            self._readings.pop(key, None)
-        session = self._visible(session_id, self._readings.get(key), freeze)
-        self._readings.pop(key, None)
-        self._readings[key] = Reading(session, options, max_runs, freeze)
-        for oldest in list(self._readings)[:-REMEMBERED_READINGS]:
-            del self._readings[oldest]
+            self._reset(stored)
+        session = self._held(stored, self._last(stored, node), freeze, execution.id) or stored.load()
+        self._remember(stored.name, node, Reading(session, options, max_runs, freeze))
 
         def probe() -> str:
-            return self._visible(session_id, None if reset else self._readings.get(key), freeze).version
+            now = StoredSession.for_job(self._library, session_id)
+            held = None if reset else self._held(now, self._last(now, node), freeze, self._host.execution().id)
+            return held.version if held else now.version()
 
         foreseen = execution.foreseen(session_id=session_id, reset_session=reset, freeze=freeze)
-        slot = (execution.node, *foreseen)
-        self._fingerprints.record(slot, self._first_time(foreseen[0]), (key, reset, freeze), probe, session.version)
+        source = (names.key(session_id), reset, freeze)
+        self._fingerprints.record((node, *foreseen), self._first_time(foreseen[0]), source, probe, session.version)
         return Outputs(
             directives.memory(session, max_runs),
             directives.feedback(session, max_runs),
             session.run_count,
             session_id,
-            briefing.brief(session, options).text,
+            briefing.brief(lessons_of(session), options).text,
         )
 
-    def upcoming(self, session_id: str, freeze: bool | None = None) -> Reading:
-        """What the session's Reader would work from if it ran now, with the settings that it last had."""
-        readings = [reading for key, reading in list(self._readings.items()) if key[0] == names.key(session_id)]
-        last = readings[-1] if readings else None
-        frozen = bool(last and last.frozen) if freeze is None else freeze
-        settings = (last.options, last.max_runs) if last else (Options(), 0)
-        return Reading(self._visible(session_id, last, frozen), *settings, frozen)
+    def latest(self, stored: StoredSession) -> Reading | None:
+        """What any Reader last made of the session."""
+        return next(reversed(self._all_of(stored.name).values()), None)
 
-    def _visible(self, session_id: str, last: Reading | None, freeze: bool) -> Session:
-        """The session as it is now, unless it is frozen or a run awaits passes. A reset ends both."""
-        now = self._store.load(session_id)
-        if last is None or now.run_count < last.session.run_count:
-            return now
-        return last.session if freeze or any(map(now.holds, self._passes.awaited(session_id))) else now
+    def upcoming(self, stored: StoredSession, freeze: bool) -> Session:
+        """What the session's Reader would work from if it ran now."""
+        return self._held(stored, self.latest(stored), freeze, None) or stored.load()
+
+    def renamed(self, old_id: str, new_id: str) -> None:
+        for node, reading in self._take(old_id).items():
+            self._remember(new_id, node, reading)
+
+    def _reset(self, stored: StoredSession) -> None:
+        if item := discarding.session(stored):
+            self._host.announce("reset", {"kind": "session", "name": stored.name, "item": item})
+        self._passes.abandon(stored.name)
+        self._take(stored.name)
+
+    def _held(self, stored: StoredSession, last: Reading | None, freeze: bool, job: str | None) -> Session | None:
+        """The state last read, while the Reader is frozen or a run awaits passes. A reset ends both."""
+        awaited = self._passes.awaited(job)
+        if last is None or not (freeze or awaited):
+            return None
+        now = stored.load()
+        if last.session.identity not in ("", now.identity):
+            return None
+        # Several runs from one Writer mean an LLM that answers differently each pass, which no hold would change.
+        return last.session if freeze or any(sum(map(now.holds, runs)) == 1 for runs in awaited) else None
+
+    def _last(self, stored: StoredSession, node: str) -> Reading | None:
+        return self._readings.get((names.key(stored.name), node))
+
+    def _remember(self, session_id: str, node: str, reading: Reading) -> None:
+        self._readings.put((names.key(session_id), node), reading, weight(reading.session))
+
+    def _all_of(self, session_id: str) -> dict[str, Reading]:
+        wanted = names.key(session_id)
+        return {node: reading for (key, node), reading in self._readings.items() if key == wanted}
+
+    def _take(self, session_id: str) -> dict[str, Reading]:
+        readings = self._all_of(session_id)
+        for node in readings:
+            self._readings.pop((names.key(session_id), node))
+        return readings
 
     def _first_time(self, session_id: str | None) -> Probe:
-        return self._store.whole_version if session_id is None else lambda: self._store.version(session_id)
+        if session_id is None:
+            return self._library.whole_version
+        return lambda: StoredSession.for_job(self._library, session_id).version()

@@ -14,6 +14,11 @@ def always() -> float:
     return float("nan")
 
 
+def texts(value: object) -> list[Any]:
+    """What came on a STRING socket. Some nodes put a Python list there, which is taken as a list of texts."""
+    return [one for item in value for one in texts(item)] if isinstance(value, list | tuple) else [value]
+
+
 def integer(default: int, least: int, most: int, tooltip: str) -> Socket:
     return "INT", {"default": default, "min": least, "max": most, "tooltip": tooltip}
 

@@ -1,4 +1,4 @@
-"""One store and one host, with all the state that the nodes and routes share."""
+"""One library and one host, with all the state that the nodes and routes share."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,9 @@ from pathlib import Path
 from ..graph.host import Host
 from ..graph.passes import Passes
 from ..graph.pauses import Pauses
-from ..store.library import Store
+from ..store.context_files import ContextFiles
+from ..store.library import Library
+from ..store.originals import Originals
 from .contexts import Contexts
 from .editor import Editor
 from .favorites import Favorites
@@ -20,12 +22,13 @@ PACK_SESSIONS = PACK / "sessions"
 class Studio:
     def __init__(self, root: Path, host: Host | None = None, protected: Sequence[Path] = ()) -> None:
         """`protected` are folders in which no context file may be written."""
-        self.host = host = host or Host()
-        self.store = store = Store(root, lambda session_id: host.announce("changed", {"session": session_id}))
-        self.passes = Passes()
+        self.library = library = Library(root, host)
+        self.host = host = library.host
+        self.originals = Originals(library)
+        self.passes = Passes(host)
         self.pauses = Pauses(host)
-        self.reader = Reader(store, host, self.passes)
-        self.writer = Writer(store, host, self.passes)
-        self.editor = Editor(store, host, self.writer, self.passes, self.pauses)
-        self.favorites = Favorites(store, host)
-        self.contexts = Contexts(store, host, protected)
+        self.reader = Reader(library, self.passes)
+        self.writer = Writer(library, self.passes)
+        self.favorites = Favorites(library)
+        self.editor = Editor(library, self.originals, self.writer, self.favorites, self.passes, self.pauses)
+        self.contexts = Contexts(ContextFiles(library, protected), host)

@@ -1,12 +1,11 @@
-"""Image tensors [H, W, C] <-> JPEG thumbnails. The only module that needs torch."""
+"""Image tensors [H, W, C] <-> bytes a channel, and thumbnails. It needs torch, so it is imported late."""
 
+import hashlib
 import io
 import math
-import os
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+import zlib
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -22,7 +21,6 @@ LONGEST_SIDE = 65_500
 QUALITY = 85
 STRIP_VALUES = 384 * 1024
 """Floats converted at a time: few enough to stay in the processor's cache."""
-WORKERS = min(4, os.cpu_count() or 1)
 
 Pixels = NDArray[np.uint8]
 
@@ -37,29 +35,19 @@ def frames(batch: object) -> list[torch.Tensor]:
     raise InvalidInput(f"thumbnail_images must be floats shaped [batch, height, width, 1, 3 or 4], not {found}.")
 
 
-def encoded(images: Iterable[torch.Tensor]) -> Iterator[bytes]:
-    """In order, with only a few in hand at a time."""
-    with ThreadPoolExecutor(WORKERS) as pool:
-        underway: deque[Future[bytes]] = deque()
-        for image in images:
-            underway.append(pool.submit(_jpeg, image))
-            if len(underway) > 2 * WORKERS:
-                yield underway.popleft().result()
-        while underway:
-            yield underway.popleft().result()
-
-
-def _jpeg(image: torch.Tensor) -> bytes:
+def thumbnail(pixels: Pixels) -> bytes:
     buffer = io.BytesIO()
-    Image.fromarray(shrunk(image)).save(buffer, "JPEG", quality=QUALITY)
+    Image.fromarray(shrunk(pixels)).save(buffer, "JPEG", quality=QUALITY)
     return buffer.getvalue()
 
 
-def shrunk(image: torch.Tensor) -> Pixels:
-    height, width = image.shape[:2]
+def shrunk(pixels: Pixels) -> Pixels:
+    """RGB, with transparency over white."""
+    if pixels.shape[2] == 4:
+        pixels = np.array(previews.over_white(Image.fromarray(pixels)))
+    height, width = pixels.shape[:2]
     scale = min(1, math.sqrt(MOST_PIXELS / (height * width)), LONGEST_SIDE / max(height, width))
     size = (max(1, int(height * scale)), max(1, int(width * scale)))
-    pixels = _to_bytes(image)
     if size == (height, width):
         return pixels
     if _torch_has_lanczos():
@@ -67,22 +55,25 @@ def shrunk(image: torch.Tensor) -> Pixels:
     return np.asarray(Image.fromarray(pixels).resize((size[1], size[0]), Image.Resampling.LANCZOS))
 
 
-def _to_bytes(image: torch.Tensor) -> Pixels:
-    """RGB, with transparency over white. Values are cut off, not rounded, as in ComfyUI's own saved images."""
+def to_bytes(image: torch.Tensor) -> Pixels:
+    """RGB or RGBA. Values are cut off, not rounded, as in ComfyUI's own saved images."""
     height, width, channels = image.shape
-    pixels = np.empty((height, width, 3), np.uint8)
+    pixels = np.empty((height, width, max(channels, 3)), np.uint8)
     image = image.cpu()
     rows = max(1, STRIP_VALUES // (width * channels))
     for top in range(0, height, rows):
         strip = image[top : top + rows].float().numpy()
-        if channels == 4:
-            strip = np.nan_to_num(strip).clip(0, 1)
-            strip = strip[..., :3] * strip[..., 3:] + (1 - strip[..., 3:])
         # NaN survives the clip, and the cast makes it 0.
         with np.errstate(invalid="ignore", over="ignore"):
             scaled = strip * np.float32(255)
             pixels[top : top + rows] = scaled.clip(0, 255, out=scaled)
     return pixels
+
+
+def digest(pixels: Pixels) -> str:
+    """Tells pictures apart by all their pixels. Bands are summed first, which is several times quicker than SHA."""
+    sums = [zlib.crc32(band.data) for band in np.array_split(pixels.reshape(-1), 16)]
+    return hashlib.sha256(repr((pixels.shape, sums)).encode()).hexdigest()[:32]
 
 
 def _lanczos(pixels: Pixels, size: tuple[int, int]) -> Pixels:
@@ -100,6 +91,6 @@ def _torch_has_lanczos() -> bool:
     return True
 
 
-def load(path: str) -> torch.Tensor:
-    """A stored thumbnail as a batch of one."""
+def load(path: Path) -> torch.Tensor:
+    """A stored picture as a batch of one."""
     return torch.from_numpy(np.array(previews.read(path)))[None].float().div_(255)

@@ -1,33 +1,98 @@
 """The Writer's work, and the record of which run each Writer made, which is how the Editor places images."""
 
+import secrets
 from collections.abc import Sequence
+from datetime import datetime, timezone
+from typing import Any, NamedTuple
 
-from ..graph.host import Execution, Host
+from ..graph.host import Execution
 from ..graph.passes import Passes
-from ..model import names
+from ..model import limits, names
+from ..model.errors import InvalidInput
 from ..model.session import Run
 from ..store import new_runs
-from ..store.library import Store
+from ..store.library import Library
+from ..store.stored_session import StoredSession
+from ..text import reasoning, replies
+from .sockets import texts as flattened
+
+
+class Written(NamedTuple):
+    writer: str
+    stored: StoredSession
+    run: Run
+    received: Sequence[str]
+    """The text as it came, which is also what an encoder on the same wire got."""
 
 
 class Writer:
-    def __init__(self, store: Store, host: Host, passes: Passes) -> None:
-        self._store, self._host, self._passes = store, host, passes
-        self._execution = ""
-        self._written: dict[str, dict[str, Run]] = {}
+    def __init__(self, library: Library, passes: Passes) -> None:
+        self._library, self._host, self._passes = library, library.host, passes
+        self._job = ""
+        self._written: dict[str, dict[str, Written]] = {}
 
-    def write(self, session_id: str, prompts: Sequence[str], summaries: Sequence[str], max_runs: int) -> Run:
+    def write(
+        self, session_id: str, prompts: Sequence[Any], summaries: Sequence[str], max_runs: int, whole: bool = False
+    ) -> Written:
+        """With `whole`, each of `prompts` is one prompt, whatever it looks like."""
         execution = self._host.execution()
         workflow, node = execution.workflow, execution.node
-        if execution.id != self._execution:
-            self._execution, self._written = execution.id, {}
+        if execution.id != self._job:
+            self._job, self._written = execution.id, {}
         written = self._written.setdefault(names.key(session_id), {})
         written.pop(node, None)
-        new = new_runs.draft(prompts, summaries, workflow.prompt_count(node), workflow.is_split_already(node))
-        run = written[node] = new_runs.record(self._store, session_id, new, max_runs, self._passes.awaited(session_id))
-        self._passes.replied(session_id, run)
-        return run
+        count, whole = workflow.prompt_count(node), whole or workflow.is_split_already(node)
+        if count is None or whole or not any(isinstance(item, list | tuple) for item in prompts):
+            prompts = flattened(prompts)
+        else:
+            # A Python list, which a Prompt List has had too.
+            prompts, whole = [prompt for item in prompts for prompt in prompts_in(flattened(item), count)], True
+        new = draft(prompts, summaries, count, whole)
+        stored = StoredSession.for_job(self._library, session_id)
+        awaited = [run for runs in self._passes.awaited(execution.id) for run in runs]
+        written[node] = Written(node, stored, new_runs.record(stored, new, max_runs, awaited), prompts)
+        self._passes.wrote(execution, written[node].run)
+        return written[node]
 
-    def written(self, session_id: str, execution: Execution) -> dict[str, Run]:
-        """By Writer node, the runs that this very execution has stored in the session."""
-        return self._written.get(names.key(session_id), {}) if execution.id == self._execution else {}
+    def written(self, session_id: str, execution: Execution) -> dict[str, Written]:
+        """By Writer node, the runs that this very job has stored in the session."""
+        return self._written.get(names.key(session_id), {}) if execution.id == self._job else {}
+
+
+def draft(prompts: Sequence[str], summaries: Sequence[str], count: int | None = None, whole: bool = False) -> Run:
+    """The run, as yet unnumbered, that the Writer's inputs make. `count` is that of a Prompt List given the same."""
+    # What has been split has been checked, and the sampler gets it as it is.
+    texts = [_as_it_is(text) if whole else reasoning.answer(text, "prompt") for text in prompts]
+    summary = "\n".join(dict.fromkeys(filter(None, (reasoning.answer(text, "summary").strip() for text in summaries))))
+    if not any(texts) and not summary:
+        raise InvalidInput("Both prompt and summary are empty, so there is nothing to store. Connect the LLM's reply.")
+    if not any(texts):
+        reply, texts = "", []
+    elif len(texts) > 1 or whole:
+        texts = texts if whole else [prompt for text in texts for prompt in _in_item(text, count)]
+        reply = replies.joined(texts)
+    else:
+        reply, texts = texts[0], replies.split(texts[0], count or 0)
+    limits.number(len(texts), "The number of prompts", 0, limits.PROMPTS_PER_RUN)
+    for name, text in (("prompt", reply), ("summary", summary)):
+        limits.text(text, name, limits.RUN_CHARACTERS)
+    created = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    return Run(0, secrets.token_hex(8), reply, summary, tuple(texts), created=created)
+
+
+def _as_it_is(text: str) -> str:
+    return limits.text(text, "prompt", limits.RUN_CHARACTERS).strip()
+
+
+def prompts_in(items: Sequence[str], count: int) -> list[str]:
+    """Prompt List's work. Several items are what a Python list on its socket held; the count is for them all."""
+    if len(items) <= 1:
+        return replies.split(items[0] if items else "", count)
+    prompts = [prompt for item in items for prompt in _in_item(reasoning.answer(item), None) if prompt]
+    return prompts if prompts and count in (0, len(prompts)) else replies.split("\n\n".join(items), count)
+
+
+def _in_item(text: str, count: int | None) -> list[str]:
+    """An item of a list is one prompt, unless it is plainly a whole reply."""
+    is_reply = count is not None or reasoning.has_marked_prompts(text)
+    return replies.split(text, count or 0) if is_reply else [text.strip()]

@@ -1,4 +1,4 @@
-"""The only code that writes a session, context or image file.
+"""The only code that reads or writes the files of sessions, pictures and contexts.
 
 The contract:
 - A file is replaced whole or not at all, and is on the disk before the call returns.
@@ -9,7 +9,6 @@ The contract:
 
 import errno
 import json
-import logging
 import os
 import shutil
 import threading
@@ -17,18 +16,17 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import BinaryIO, TypeVar
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import IO, TypeVar
 
 from filelock import FileLock, Timeout
 
-from ..model.errors import StorageFailure
+from ..model.errors import DiskFull, StorageFailure
 
 LOCK_SECONDS = 60
 BUSY_SECONDS = 3.0
 BUFFER_BYTES = 256 * 1024
 
-log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 _ADVICE = {
@@ -44,7 +42,16 @@ def disk_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         advice = _ADVICE.get(error.errno or 0, "Check the disk and the folder, then try again.")
-        raise StorageFailure(f"Could not use {error.filename or path}: {error.strerror or error}. {advice}") from error
+        kind = DiskFull if error.errno in (errno.ENOSPC, errno.EDQUOT) else StorageFailure
+        raise kind(f"Could not use {error.filename or path}: {error.strerror or error}. {advice}") from error
+
+
+def without_length_limit(path: PurePath) -> str:
+    """Windows refuses a path of over 260 characters unless it is spelled this way."""
+    text = str(path)
+    if not isinstance(path, PureWindowsPath) or text.startswith("\\\\?\\"):
+        return text
+    return "\\\\?\\" + ("UNC" + text[1:] if text.startswith("\\\\") else text)
 
 
 class Lock:
@@ -79,10 +86,14 @@ def _patiently(action: Callable[[], Result]) -> Result:
     return action()
 
 
+def opened(path: Path | str) -> IO[bytes]:
+    return _patiently(lambda: open(path, "rb", buffering=0))
+
+
 def version(path: Path) -> str:
     """Differs for every state of a file; empty if there is none. The tail tells writes apart on coarse clocks."""
     try:
-        with _patiently(lambda: open(path, "rb", buffering=0)) as file:
+        with opened(path) as file:
             status = os.fstat(file.fileno())
             file.seek(max(0, status.st_size - 64))
             return f"{status.st_ino:x}-{status.st_size:x}-{status.st_mtime_ns:x}-{zlib.crc32(file.read(64)):x}"
@@ -90,36 +101,45 @@ def version(path: Path) -> str:
         return ""
 
 
-def write(path: Path, chunks: Iterable[bytes], durable: bool = True) -> None:
-    """Replace a file. The caller holds a lock, so a killed writer's temporary file is simply reused."""
+def read(path: Path | str) -> bytes:
+    with opened(path) as file:
+        return file.read()
+
+
+def pieces(file: IO[bytes]) -> Iterator[bytes]:
+    """The rest of a file, which is then closed."""
+    with file:
+        yield from iter(lambda: file.read(BUFFER_BYTES), b"")
+
+
+def write(path: Path, chunks: Iterable[bytes], durable: bool = True, like: Path | None = None) -> None:
+    """Replace a file, keeping its permissions or taking those of `like`.
+
+    The caller holds a lock, so a killed writer's temporary file is simply reused.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.tmp")
-    temporary.unlink(missing_ok=True)
+    remove(temporary)
     try:
-        _finish_as(path, open(temporary, "xb", buffering=BUFFER_BYTES), chunks, durable)  # noqa: SIM115
+        with open(temporary, "xb", buffering=BUFFER_BYTES) as file:
+            with suppress(OSError):
+                shutil.copymode(like or path, temporary)
+            file.writelines(chunks)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        touch(temporary)
+        _patiently(lambda: os.replace(temporary, path))
     except BaseException:
         with suppress(OSError):
-            temporary.unlink()
+            remove(temporary)
         raise
-
-
-def _finish_as(path: Path, file: BinaryIO, chunks: Iterable[bytes], durable: bool) -> None:
-    """Write the rest of an open file, then put it in the place of `path`."""
-    with file:
-        file.writelines(chunks)
-        file.truncate()
-        if durable:
-            os.fsync(file.fileno())
-    with suppress(OSError):
-        shutil.copymode(path, file.name)
-    _stamp(file.name)
-    _patiently(lambda: os.replace(file.name, path))
     if durable:
         _sync_folder(path.parent)
 
 
-def _stamp(path: Path | str) -> None:
-    """The kernel's clock ticks coarsely. A precise time lets an edit in the same tick be noticed."""
+def touch(path: Path) -> None:
+    """The kernel's clock ticks coarsely. A precise time lets a change in the same tick be noticed."""
     with suppress(OSError):
         os.utime(path, ns=(time.time_ns(), time.time_ns()))
 
@@ -132,62 +152,6 @@ def _sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-@contextmanager
-def _freed_later(path: Path) -> Iterator[None]:
-    """Freeing a replaced file's blocks takes a quarter of a write. Held open, they are freed by whoever closes it."""
-    # Windows would refuse to replace it.
-    held = os.open(path, os.O_RDONLY) if os.name == "posix" and path.exists() else None
-    try:
-        yield
-    finally:
-        if held is not None:
-            threading.Thread(target=os.close, args=(held,)).start()
-
-
-class BackedUpFile:
-    """A file, and a copy of it for when it is damaged from outside.
-
-    The copy is also the head start for the next write. It is already on the disk, so only the chunks from the first
-    changed one need writing and syncing before it takes the file's place. Then a new copy is made.
-    """
-
-    def __init__(self) -> None:
-        self._chunks: Sequence[bytes] = ()
-        self._copy_version = ""
-
-    def write(self, path: Path, copy: Path, chunks: Sequence[bytes]) -> None:
-        # A copy with a second hard link is also part of someone's snapshot, which must not change.
-        if self._copy_version and self._copy_version == version(copy) and copy.stat().st_nlink == 1:
-            same = next((at for at, (old, new) in enumerate(zip(self._chunks, chunks, strict=False)) if old != new), 0)
-            try:
-                with _freed_later(path):
-                    file = _patiently(lambda: open(copy, "r+b", buffering=BUFFER_BYTES))  # noqa: SIM115
-                    file.seek(sum(map(len, chunks[:same])))
-                    _finish_as(path, file, chunks[same:], durable=True)
-            except OSError:
-                self._copy(copy, self._chunks)
-                raise
-        else:
-            write(path, chunks)
-        self._copy(copy, chunks)
-
-    def _copy(self, copy: Path, chunks: Sequence[bytes]) -> None:
-        self._copy_version = ""
-        try:
-            copy.parent.mkdir(exist_ok=True)
-            copy.unlink(missing_ok=True)
-            with open(copy, "xb", buffering=BUFFER_BYTES) as file:
-                file.writelines(chunks)
-                file.flush()
-                if hasattr(os, "posix_fadvise"):
-                    # Starts the copy on its way to the disk without waiting for it.
-                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            _stamp(copy)
-            self._chunks, self._copy_version = chunks, version(copy)
-        except OSError as error:
-            log.warning("The backup copy could not be made: %a", error)
 
 
 class Mover:
@@ -203,12 +167,12 @@ class Mover:
         plan = [[path.relative_to(self._root).parts for path in move] for move in moves]
         write(self._plan, [json.dumps(plan).encode()])
         try:
-            _rename_all(moves)
+            rename_all(moves)
         except OSError:
-            _rename_all([(target, source) for source, target in reversed(moves)])
-            self._plan.unlink()
+            rename_all([(target, source) for source, target in reversed(moves)])
+            remove(self._plan)
             raise
-        self._plan.unlink()
+        remove(self._plan)
 
     @property
     def interrupted(self) -> bool:
@@ -216,12 +180,12 @@ class Mover:
 
     def finish(self) -> None:
         """Complete the moves of a process that was killed."""
-        plan = json.loads(self._plan.read_bytes())
-        _rename_all([(self._resolve(*source), self._resolve(*target)) for source, target in plan])
-        self._plan.unlink()
+        plan = json.loads(read(self._plan))
+        rename_all([(self._resolve(*source), self._resolve(*target)) for source, target in plan])
+        remove(self._plan)
 
 
-def _rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
+def rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
     for source, target in moves:
         if source.exists() and not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,86 +1,148 @@
-"""The run_N/prompt_P/img_K.jpg tree. The files are the only record of which images exist."""
+"""The run_N/prompt_P/img_K tree. A picture exists if its thumbnail does; all else that it has lies beside that."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from ..model import limits
 from ..model.errors import NotFound
-from ..model.session import Feedback, Run
+from ..model.feedback import Feedback
+from ..model.picture import Picture, Record
+from ..model.recipe import Recipe
 from . import disk
-from .library import Store
+from .fields import present, take
+from .stored_session import StoredSession
+
+THUMBNAIL, RECORD, WORKFLOW, STILL, CLIP = ENDINGS = (".jpg", ".json", ".workflow.json.gz", ".png", ".mp4")
+ORIGINALS = (STILL, CLIP)
 
 RUN_FOLDER = re.compile(r"run_([1-9][0-9]{0,8})")
 PROMPT_FOLDER = re.compile(r"prompt_([1-9][0-9]{0,3})")
-IMAGE_FILE = re.compile(r"img_(0|[1-9][0-9]{0,8})\.jpg")
+PICTURE_FILE = re.compile(rf"img_(0|[1-9][0-9]{{0,8}})({'|'.join(map(re.escape, ENDINGS))})")
+
+Entry = os.DirEntry[str]
 
 
-class Image(NamedTuple):
-    number: int
-    path: str
-    version: str
-    """After a reset the same path holds another picture; this tells them apart."""
-
-
-def _numbered(folder: str | Path, pattern: re.Pattern[str]) -> list[tuple[int, os.DirEntry[str]]]:
+def _matching(folder: str | Path, pattern: re.Pattern[str]) -> list[tuple[re.Match[str], Entry]]:
+    """In the order of their numbers. Links are passed over."""
     try:
         with os.scandir(folder) as entries:
-            found = [(int(m[1]), e) for e in entries if (m := pattern.fullmatch(e.name)) and not e.is_symlink()]
+            found = [(match, e) for e in entries if (match := pattern.fullmatch(e.name)) and not e.is_symlink()]
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return sorted(found, key=lambda pair: pair[0])
+    return sorted(found, key=lambda pair: int(pair[0][1]))
 
 
-def run_folder(store: Store, session_id: str, run: int) -> Path:
-    return store.path(f"run_{run}", under=store.files(session_id).images)
+def by_number(prompt_folder: str | Path) -> dict[int, dict[str, Entry]]:
+    """For each number in use, its files by their endings."""
+    found: dict[int, dict[str, Entry]] = {}
+    for match, entry in _matching(prompt_folder, PICTURE_FILE):
+        found.setdefault(int(match[1]), {})[match[2]] = entry
+    return found
 
 
-def of_run(store: Store, session_folder: Path, run: int) -> dict[int, list[Image]]:
-    """A run's images, by prompt number."""
-    listing: dict[int, list[Image]] = {}
-    with disk.disk_errors(session_folder):
-        for prompt, folder in _numbered(store.path(f"run_{run}", under=session_folder), PROMPT_FOLDER):
-            for number, file in _numbered(folder.path, IMAGE_FILE) if prompt <= limits.PROMPTS_PER_RUN else ():
-                try:
-                    status = file.stat()
-                except FileNotFoundError:
-                    continue
-                image = Image(number, file.path, f"{status.st_mtime_ns:x}-{status.st_size:x}")
-                listing.setdefault(prompt, []).append(image)
-    return listing
+def prompt_folders(session_folder: Path) -> Iterator[tuple[int, int, Path]]:
+    """Each with the numbers of its run and prompt."""
+    for run, run_folder in _matching(session_folder, RUN_FOLDER):
+        for prompt, folder in _matching(run_folder.path, PROMPT_FOLDER):
+            yield int(run[1]), int(prompt[1]), Path(folder.path)
 
 
-def best(images: list[Image], feedback: Feedback) -> Image | None:
-    """The one that the artist marked, or else the first."""
-    return next((image for image in images if image.number == feedback.best_image), images[0] if images else None)
+def everything_in(session_folder: Path) -> list[Path]:
+    """Every file of every picture of a session, relative to its folder."""
+    folders = (folder for _, _, folder in prompt_folders(session_folder))
+    return [Path(*folder.parts[-2:], file.name) for folder in folders for _, file in _matching(folder, PICTURE_FILE)]
 
 
-def everything_in(session_folder: Path) -> Iterator[Path]:
-    """Every image of a session, relative to its folder. Links are passed over."""
-    for _, run in _numbered(session_folder, RUN_FOLDER):
-        for _, prompt in _numbered(run.path, PROMPT_FOLDER):
-            for _, file in _numbered(prompt.path, IMAGE_FILE):
-                yield Path(run.name, prompt.name, file.name)
+def is_picture_file(parts: tuple[str, ...]) -> bool:
+    patterns = (RUN_FOLDER, PROMPT_FOLDER, PICTURE_FILE)
+    return len(parts) >= 3 and all(pattern.fullmatch(part) for pattern, part in zip(patterns, parts[-3:], strict=True))
 
 
-def existing(store: Store, session_id: str, run: int, prompt: int, number: int) -> Path:
-    path = store.path(f"prompt_{prompt}", f"img_{number}.jpg", under=run_folder(store, session_id, run))
-    if not path.is_file():
-        raise NotFound(f"Run {run}, prompt {prompt} has no image {number}. Open the run again to see its images.")
-    return path
+def encode_record(record: Record) -> bytes:
+    optional = present(settings=record.recipe.settings, video=record.video, keep=record.keep, trashed=record.trashed)
+    return json.dumps({"pixels": record.pixels, "seed": record.recipe.seed, **optional}).encode()
 
 
-def next_path(store: Store, session_id: str, run: Run, prompt: int) -> Path:
-    """Where a prompt's next image goes. Raises if the run has been reset or deleted. Hold the lock."""
-    files = store.files(session_id)
-    store.load_from(files).run(run.number, run.id)
-    folder = store.path(f"run_{run.number}", f"prompt_{prompt}", under=files.images)
-    taken = _numbered(folder, IMAGE_FILE)
-    return store.path(f"img_{taken[-1][0] + 1 if taken else 0}.jpg", under=folder)
+def read_record(path: Path | str) -> Record:
+    """A picture is shown and rated even if its record is missing or damaged."""
+    with suppress(FileNotFoundError, ValueError, TypeError, RecursionError):
+        fields: dict[str, Any] = {**json.loads(disk.read(path), parse_constant=lambda _: None)}
+        seed = fields.get("seed")
+        recipe = Recipe(seed if type(seed) is int else None, take(fields, "settings", {}))
+        video, keep = take(fields, "video", False), take(fields, "keep", False)
+        return Record(take(fields, "pixels", ""), recipe, video, keep, take(fields, "trashed", ""))
+    return Record()
 
 
-def add(store: Store, session_id: str, run: Run, prompt: int, jpeg: bytes) -> None:
-    with store.locked():
-        disk.write(next_path(store, session_id, run, prompt), [jpeg], durable=False)
+class RunFolder:
+    """The pictures of one run."""
+
+    def __init__(self, stored: StoredSession, run: int) -> None:
+        self._library, self._run = stored.library, run
+        self.path = stored.library.path(f"run_{run}", under=stored.files.images)
+
+    def prompt(self, prompt: int) -> Path:
+        return self._library.path(f"prompt_{prompt}", under=self.path)
+
+    def file(self, prompt: int, number: int, ending: str = THUMBNAIL) -> Path:
+        return self._library.path(f"img_{number}{ending}", under=self.prompt(prompt))
+
+    def existing(self, prompt: int, number: int, *endings: str, version: str = "") -> Path:
+        """The first of a picture's files that is there; by default its thumbnail. `version` says which picture."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if version in ("", _version(self.file(prompt, number).stat())):
+                for path in (self.file(prompt, number, ending) for ending in endings or [THUMBNAIL]):
+                    if path.is_file():
+                        return path
+        what = "such file for image" if endings else "image"
+        raise NotFound(
+            f"Run {self._run}, prompt {prompt} has no {what} {number}. Open the run again to see its images."
+        )
+
+    def numbers(self, prompt: int) -> list[int]:
+        return [number for number, files in by_number(self.prompt(prompt)).items() if THUMBNAIL in files]
+
+    def next_number(self, prompt: int, feedback: Feedback) -> int:
+        """Past those of deleted pictures too, which leave a record behind, and past any that has stars."""
+        marked = [] if feedback.best_image is None else [feedback.best_image]
+        return max([-1, *by_number(self.prompt(prompt)), *(feedback.pictures or ()), *marked]) + 1
+
+    def pictures(self) -> dict[int, list[Picture]]:
+        """By prompt number."""
+        listing: dict[int, list[Picture]] = {}
+        with disk.disk_errors(self.path):
+            for match, folder in _matching(self.path, PROMPT_FOLDER):
+                prompt = int(match[1])
+                for number, files in by_number(folder.path).items() if prompt <= limits.PROMPTS_PER_RUN else ():
+                    with suppress(FileNotFoundError):
+                        if THUMBNAIL in files:
+                            picture = _picture(prompt, number, files)
+                            listing.setdefault(prompt, []).append(picture)
+        return listing
+
+    def touch(self) -> None:
+        """Call when a picture has come or gone, so that `stamp` tells."""
+        disk.touch(self.path)
+
+
+def stamp(stored: StoredSession, run: int) -> int:
+    """Changes when a run's pictures do. It is cheap enough to ask of every run."""
+    try:
+        return os.stat(f"{stored.files.images}{os.sep}run_{run}").st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _version(thumbnail: os.stat_result) -> str:
+    return f"{thumbnail.st_mtime_ns:x}-{thumbnail.st_size:x}"
+
+
+def _picture(prompt: int, number: int, files: dict[str, Entry]) -> Picture:
+    original = next((ending for ending in ORIGINALS if ending in files), "")
+    record = read_record(files[RECORD].path) if RECORD in files else Record()
+    return Picture(prompt, number, _version(files[THUMBNAIL].stat()), original, WORKFLOW in files, record)

@@ -1,6 +1,7 @@
 """A session -> the Reader's two plain outputs: the log of summaries, and REPLICATE and AVOID directives. Pure."""
 
-from ..model.session import DISLIKED, LIKED, Run, Session, memoized
+from ..model.feedback import DISLIKED, LIKED
+from ..model.session import Run, Session, memoized
 from . import replies
 
 
@@ -23,7 +24,7 @@ def _remembered(run: Run) -> str:
 def _directives(run: Run) -> str:
     lines: list[str] = []
     for prompt in run.prompts:
-        rating, notes = prompt.feedback.rating, prompt.feedback.notes.strip()
+        rating, notes = prompt.rating, prompt.feedback.notes.strip()
         verdict = "REPLICATE" if rating >= LIKED else "AVOID" if 0 < rating <= DISLIKED else "NOTE"
         if not notes and (verdict == "NOTE" or not prompt.text):
             continue

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -18,6 +19,7 @@ FUNCTION_WORDS = frozenset(
     el la los las un una de del y en con le les des du et une dans avec der die das ein eine und mit im von
     の と を に は が で も へ や な た て る 的 了 在 和 与 與 是 着 有 一 个 中 上 下""".split()
 )
+BOILERPLATE_SHARE = 0.9
 _NEGATIONS = frozenset(("no", "not", "without", "non"))
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -26,6 +28,7 @@ _KATAKANA = "\u30a1-\u30fa\u30fc"
 _UNSPACED = f"{_HAN}\u3041-\u3096\u0e01-\u0e4e"
 _LETTER = rf"(?:[^\W_{_UNSPACED}{_KATAKANA}]|[\u0300-\u036f\u0900-\u0963])"
 _WORD = re.compile(rf"<[a-z]+:[^<>:]{{1,80}}|[{_KATAKANA}]+|[{_UNSPACED}]|{_LETTER}+(?:['./:-]{_LETTER}+)*")
+_ROUGH_WORD = re.compile(rf"[a-z0-9]+|[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}{_KATAKANA}]").match
 _IS_SYLLABLE = re.compile("[\u3041-\u3096\u0e01-\u0e4e]").match
 
@@ -93,6 +96,22 @@ def content_words(text: str) -> frozenset[str]:
         if not text.isascii():
             found.update(a + b for a, b in pairwise(words) if _IS_UNSPACED(a) and _IS_UNSPACED(b))
     return frozenset(found - FUNCTION_WORDS)
+
+
+def rough_words(text: str) -> set[str]:
+    """A tenth of the work of `content_words`, for sifting through thousands of prompts."""
+    return set(_ROUGH_WORD.findall(text[:READ_CHARACTERS].lower()))
+
+
+def most_holders(prompts: int, share: float = BOILERPLATE_SHARE) -> float:
+    """What more of so many prompts hold is boilerplate: it says nothing about any one of them."""
+    return share * prompts
+
+
+def boilerplate(prompts: Collection[Collection[str]], least: int, share: float = BOILERPLATE_SHARE) -> set[str]:
+    """Of these prompts' words. It takes `least` prompts to tell."""
+    counts = Counter(word for words in prompts for word in words)
+    return {word for word, count in counts.items() if count >= max(least, most_holders(len(prompts), share))}
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:

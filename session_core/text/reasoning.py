@@ -22,12 +22,12 @@ _BLANK_LINES = re.compile(r"\A\s*\n")
 _NESTING = 5
 
 
-def answer(reply: str, name: str = "The LLM's reply") -> str:
+def answer(reply: str, name: str = "The LLM's reply", most: int = limits.RUN_CHARACTERS) -> str:
     """The reply without its reasoning. Raises if nothing else came, or if it is a failure returned as text.
 
     An answer passes through again unchanged.
     """
-    text = reply = limits.text(reply, name, limits.RUN_CHARACTERS).replace("\r\n", "\n").replace("\r", "\n")
+    text = reply = limits.text(reply, name, most).replace("\r\n", "\n").replace("\r", "\n")
     for _ in range(_NESTING):
         # The first line keeps its indent, which tells a list's items from their details.
         text, before = _BLANK_LINES.sub("", _without_reasoning(_TURN_TOKEN.sub("", text).rstrip()).rstrip()), text

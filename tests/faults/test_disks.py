@@ -11,8 +11,8 @@ import pytest
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.session_core.model.errors import StorageFailure
 from comfyui_session_memory.session_core.nodes.studio import Studio
-from comfyui_session_memory.session_core.store import disk, transfer, trash
-from support.nodes import append, context, document, greys, rate, read, review, stored_greys, write
+from comfyui_session_memory.session_core.store import disk, renaming, trash
+from support.nodes import append, context, document, greys, rate, read, review, stored, stored_greys, write
 from support.processes import exit_code, needs_fork, spawn
 
 
@@ -116,7 +116,7 @@ def test_a_rename_that_is_refused_halfway_is_undone(store, monkeypatch):
     busy = refusing(errno.EBUSY, 1, rename)
     monkeypatch.setattr(os, "rename", lambda source, target: (busy if source.is_dir() else rename)(source, target))
     with pytest.raises(StorageFailure):
-        transfer.rename(store, "s", "t")
+        renaming.rename(stored(), "t")
     assert (store.session_ids(), stored_greys(1)) == (["s"], {1: [10]})
 
 
@@ -134,18 +134,19 @@ ASCII_WORLD = r"""
 import logging, sys
 from pathlib import Path
 from comfyui_session_memory.session_core.store import reviewing
-from comfyui_session_memory.session_core.store import transfer
+from comfyui_session_memory.session_core.store.drop_in import adopt
+from comfyui_session_memory.session_core.store.stored_session import StoredSession
 from comfyui_session_memory.session_core.learning.briefing import Options
 from comfyui_session_memory.session_core.nodes.studio import Studio
 
 logging.basicConfig(level=logging.INFO, stream=sys.stdout)
 studio, tokyo = Studio(Path(sys.argv[1])), "\u6771\u4eac"
-transfer.adopt(studio.store, Path(sys.argv[2]))
+adopt(studio.library, Path(sys.argv[2]))
 studio.writer.write(tokyo, [tokyo], [], 0)
-reviewing.save_feedback(studio.store, tokyo, 1, {"1": {"rating": 5, "notes": "\u2744"}})
+reviewing.save_feedback(StoredSession(studio.library, tokyo), 1, {"1": {"rating": 5, "notes": "\u2744"}})
 studio.contexts.manage(f"{sys.argv[2]}/{tokyo}.txt", 2, True, False, tokyo)
 studio.host.warn(tokyo)
-assert "\u2744" in Studio(studio.store.root).reader.read(tokyo, False, 0, False, Options()).system_prompt
+assert "\u2744" in Studio(studio.library.root).reader.read(tokyo, False, 0, False, Options()).system_prompt
 """
 
 

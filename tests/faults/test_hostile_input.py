@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from comfyui_session_memory import comfy_host
 from comfyui_session_memory.session_core.http import history
 from comfyui_session_memory.session_core.learning import briefing
 from comfyui_session_memory.session_core.model.errors import InvalidInput, SessionMemoryError, Unreadable
-from comfyui_session_memory.session_core.store import session_file, transfer, trash
+from comfyui_session_memory.session_core.nodes.lessons import lessons_of
+from comfyui_session_memory.session_core.store import archives, discarding, session_file
 from comfyui_session_memory.session_core.text import blocks, directives, replies
 from support import FIXTURES
-from support.nodes import append, context, rate, read, write
+from support.nodes import append, context, load, rate, read, stored, write
 from support.processes import exit_code, needs_fork, spawn
 
 PIECES = [*"\n\n\n  \t\r*_#>|-:.,)([]{}\"'`\\1290aA、：東🎨\ud83d\u2028\0²٣", "PROMPT", "Prompt 1", "prompt 2:"]
@@ -84,22 +84,22 @@ def test_a_session_file_is_refused_or_usable_and_stable(size):
         texts = (
             directives.memory(session, 0),
             directives.feedback(session, 0),
-            briefing.brief(session, briefing.Options()).text,
+            briefing.brief(lessons_of(session), briefing.Options()).text,
         )
         assert "".join(texts).encode().decode() == "".join(texts)
-        assert len(history.search(session, "", ())) == len(session.runs)
+        assert all(1 <= point.mean <= 5 for point in history.trend(session))
 
 
 def test_a_damaged_zip_is_refused_or_imports_a_readable_session(earlier_sessions, store, size):
     rng = random.Random(0)
-    transfer.export_zip(store, "legacy", archive := io.BytesIO())
+    archives.export_zip(stored("legacy"), archive := io.BytesIO())
     for _ in range(size(300, 3000)):
         data = bytearray(archive.getvalue())
         data[rng.choice([rng.randrange(60), -rng.randrange(1, 260), rng.randrange(len(data))])] = rng.randrange(256)
         with suppress(InvalidInput):
-            imported = transfer.import_zip(store, io.BytesIO(data), "imported")
-            assert store.load(imported) == store.load("legacy")
-            trash.discard_session(store, imported)
+            imported = archives.import_zip(store, io.BytesIO(data), "imported")
+            assert load(imported) == load("legacy")
+            discarding.session(stored(imported))
 
 
 def capped(work, seconds):
@@ -138,7 +138,7 @@ def test_a_megabyte_of_one_marker_takes_linear_time(tmp_path, flood):
             rate(1, 1, 5)
             read()
             write("next")
-            history.repeats(session := comfy_host.studio.store.load("s"), session.runs[2])
+            history.repeats(session := load(), session.runs[2])
 
     assert capped(work, 20) == 0
 
@@ -158,7 +158,7 @@ def test_a_zip_bomb_is_refused_within_the_cap(store):
     def work():
         for data, cause in ((honest, "over the limit"), (lying, "not a readable zip")):
             with pytest.raises(InvalidInput, match=cause):
-                transfer.import_zip(store, io.BytesIO(data))
+                archives.import_zip(store, io.BytesIO(data))
 
     assert capped(work, 10) == 0
     assert store.session_ids() == []

@@ -10,10 +10,12 @@ import pytest
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.session_core.model.session import Run, Session
 from comfyui_session_memory.session_core.nodes import tensors
-from comfyui_session_memory.session_core.store import transfer, trash
+from comfyui_session_memory.session_core.store import archives, copies, discarding, renaming, restoring, trash
+from comfyui_session_memory.session_core.store.drop_in import adopt
+from comfyui_session_memory.session_core.store.stored_session import StoredSession
 from comfyui_session_memory.session_core.text import blocks
 from support import FIXTURES
-from support.nodes import append, document, greys, rate, read, review, stored_greys, write
+from support.nodes import append, document, greys, rate, read, review, stored, stored_greys, write
 from support.processes import exit_code, killed_at, needs_fork, restart, spawn
 
 pytestmark = needs_fork
@@ -40,10 +42,10 @@ def acknowledged_before_a_kill(work, rng):
 
 def test_kills_during_back_to_back_writes_to_a_2_mb_session(store, size):
     runs = {n: Run(n, str(n), "x" * 4000, texts=("x" * 4000,)) for n in range(1, 501)}
-    store.update("s", lambda _: Session(500, runs))
+    stored().update(lambda _: Session(500, runs))
     rng = random.Random(0)
     for trial in range(size(6, 100)):
-        start = restart().load("s").run_count
+        start = StoredSession(restart(), "s").load().run_count
 
         def work(number):
             write(f"trial {trial}, write {number}")  # noqa: B023
@@ -71,26 +73,26 @@ def whole(session):
 
 
 def restore_everything():
-    store = comfy_host.studio.store
+    store = comfy_host.studio.library
     for item_id in trash.items(store):
-        trash.restore(store, item_id, comfy_host.studio.contexts.put_back)
+        restoring.restore(store, item_id, comfy_host.studio.contexts.files)
 
 
 def zip_of(store):
-    transfer.export_zip(store, "s", archive := io.BytesIO())
+    archives.export_zip(stored("s"), archive := io.BytesIO())
     return archive
 
 
 OPERATIONS = {
-    "rename": lambda store: transfer.rename(store, "s", "t"),
-    "rename to another case": lambda store: transfer.rename(store, "s", "S"),
+    "rename": lambda store: renaming.rename(stored(), "t"),
+    "rename to another case": lambda store: renaming.rename(stored(), "S"),
     "reset": lambda store: read(reset=True),
-    "delete a run": lambda store: trash.discard_run(store, "s", 1),
-    "delete an image": lambda store: trash.discard_image(store, "s", 1, None, 1, 0),
+    "delete a run": lambda store: discarding.run(stored(), 1),
+    "delete an image": lambda store: discarding.picture(stored(), 1, None, 1, 0),
     "reset and restore": lambda store: (read(reset=True), restore_everything()),
-    "delete a run and restore": lambda store: (trash.discard_run(store, "s", 1), restore_everything()),
-    "duplicate": lambda store: transfer.duplicate(store, "s", "t"),
-    "import": lambda store: transfer.import_zip(store, zip_of(store)),
+    "delete a run and restore": lambda store: (discarding.run(stored(), 1), restore_everything()),
+    "duplicate": lambda store: copies.duplicate(stored(), "t"),
+    "import": lambda store: archives.import_zip(store, zip_of(store)),
 }
 
 
@@ -103,7 +105,7 @@ def test_a_kill_at_any_step_leaves_every_session_whole(store, tmp_path, operatio
     for step in itertools.count(0, size(2, 1)):
         shutil.rmtree(store.root)
         shutil.copytree(pristine, store.root)
-        killed = killed_at(step, lambda: OPERATIONS[operation](comfy_host.studio.store))
+        killed = killed_at(step, lambda: OPERATIONS[operation](comfy_host.studio.library))
         restart()
         restore_everything()
         sessions = store.session_ids()
@@ -133,8 +135,8 @@ def test_a_kill_during_the_drop_in_move_is_finished_at_the_next_start(store, tmp
         shutil.rmtree(store.root, ignore_errors=True)
         shutil.copytree(source / "legacy", drop_in / "legacy", dirs_exist_ok=True)
         shutil.copy(source / "legacy.json", drop_in)
-        killed = killed_at(step, lambda: transfer.adopt(comfy_host.studio.store, drop_in))
-        transfer.adopt(restart(), drop_in)
+        killed = killed_at(step, lambda: adopt(comfy_host.studio.library, drop_in))
+        adopt(restart(), drop_in)
         assert (store.session_ids(), stored_greys(1, "legacy")) == (["legacy"], {1: [80], 2: [90]}), step
         assert store.files("legacy").document.read_bytes() == (source / "legacy.json").read_bytes()
         assert not [path for path in drop_in.rglob("*") if path.is_file()]

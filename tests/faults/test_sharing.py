@@ -2,9 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.session_core.store import reviewing
-from comfyui_session_memory.session_core.store.library import Store
 from comfyui_session_memory.session_core.text import blocks
-from support.nodes import append, document, greys, rate, review, stored_greys, write
+from support.nodes import another_worker, append, document, greys, load, rate, review, stored_greys, write
 from support.processes import exit_code, needs_fork, spawn
 
 
@@ -14,19 +13,19 @@ def test_four_workers_share_one_session(store, size):
 
     def work(worker):
         for number in range(writes):
-            run = comfy_host.studio.writer.write("s", [f"{worker} {number}"], [], 0)
-            review([greys(60 * worker, number)])
+            run = comfy_host.studio.writer.write("s", [f"{worker} {number}"], [], 0).run
+            review([greys(251 + worker, number)])
             rate(run.number, 1, worker + 1, notes=str(number))
 
     workers = [spawn(lambda worker=worker: work(worker)) for worker in range(4)]
     assert [exit_code(worker) for worker in workers] == [0] * 4
-    runs = store.load("s").runs
+    runs = load("s").runs
     assert list(runs) == list(range(1, 4 * writes + 1))
     assert len({run.reply for run in runs.values()}) == 4 * writes
     for run in runs.values():
         worker, number = map(int, run.reply.split())
         assert (run.feedback[1].rating, run.feedback[1].notes) == (worker + 1, str(number))
-        assert stored_greys(run.number) == {1: [60 * worker, number]}
+        assert stored_greys(run.number) == {1: [251 + worker, number]}
 
 
 @needs_fork
@@ -52,11 +51,11 @@ def test_only_the_runs_that_another_worker_changed_are_read_again(store):
     for text in ("fox", "owl", "tram"):
         write(text)
     rate(1, 1, 5)
-    before = store.load("s").runs
-    reviewing.save_feedback(Store(store.root), "s", 2, {"1": {"rating": 1}})
-    after = store.load("s").runs
+    before = load("s").runs
+    reviewing.save_feedback(another_worker(), 2, {"1": {"rating": 1}})
+    after = load("s").runs
     assert [after[number] is before[number] for number in (1, 2, 3)] == [True, False, True]
-    assert after == Store(store.root).load("s").runs
+    assert after == another_worker().load().runs
 
 
 def test_an_edit_by_hand_in_the_same_instant_is_kept(store):
@@ -66,4 +65,4 @@ def test_an_edit_by_hand_in_the_same_instant_is_kept(store):
         with open(store.files("s").document, "r+b") as file:
             file.seek(file.read().index(b'"rating": 5'))
             file.write(b'"rating": 2')
-        assert store.load("s").runs[1].feedback[1].rating == 2
+        assert load("s").runs[1].feedback[1].rating == 2

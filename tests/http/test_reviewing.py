@@ -6,7 +6,7 @@ from PIL import Image
 
 from simulation import TUNING, Rater, rated_session
 from support import eventually, fetch
-from support.nodes import document, grey_of, greys, rate, read, review, start_review, write
+from support.nodes import document, grey_of, greys, rate, read, review, start_review, stored, write
 
 
 def test_a_run_shows_raw_prompts_and_working_image_urls(api):
@@ -88,14 +88,15 @@ def test_a_pause_is_listed_and_resumed(api):
     waiting = start_review(mode="blocking")
     (pause,) = eventually(lambda: api.get("pauses")["pauses"])
     assert (pause["session"], pause["run"]) == ("s", 1)
-    assert api.ask("rename", {"session": "s", "to": "t"})[0] == 409
+    api.post("rename", session="s", to="t")
+    assert api.get("pauses")["pauses"][0]["session"] == "t"
     api.post("resume", token=pause["token"])
     assert waiting.result(10) == api.get("pauses")["pauses"] == []
     assert api.ask("resume", {"token": pause["token"]})[0] == 404
 
 
 def test_taste_gives_evidence_and_can_be_dismissed(api, store):
-    store.update("s", lambda _: rated_session(TUNING, Rater(["sepia"], ["pixel art"]), 120, random.Random(0)))
+    stored().update(lambda _: rated_session(TUNING, Rater(["sepia"], ["pixel art"]), 120, random.Random(0)))
     learned = api.get("taste", session="s")
     liked = learned["replicate"][0]
     assert (liked["phrase"], learned["avoid"][0]["phrase"]) == ("sepia", "pixel art")
@@ -134,7 +135,7 @@ def test_history_searches_filters_and_pages(api, earlier_sessions):
     assert found(stars="4,5") == [(3, 1), (1, 1)]
     assert found(offset=1, limit=1) == [(2, 1), (2, 2)]
     assert [point["mean"] for point in api.get("history", session="paired")["trend"]] == [3, 3, 4]
-    assert api.get("unrated", session="paired", run=3, prompt=2)["next"] == {"run": 2, "number": 2}
+    assert api.get("unrated", session="paired", run=3, prompt=2)["next"] == {"run": 2, "number": 2, "picture": 0}
 
 
 def test_a_near_repeat_is_told_from_shared_boilerplate(api):

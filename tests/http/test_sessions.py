@@ -6,9 +6,9 @@ import zipfile
 import pytest
 
 from comfyui_session_memory.session_core.model import limits
-from comfyui_session_memory.session_core.store import transfer
+from comfyui_session_memory.session_core.store.drop_in import adopt
 from support import FIXTURES
-from support.nodes import document, greys, rate, read, review, stored_greys, write
+from support.nodes import document, greys, load, rate, read, review, stored_greys, write
 
 ZIP = {"Content-Type": "application/zip"}
 PICTURES = {1: [10, 30], 2: [20, 40]}
@@ -21,6 +21,11 @@ def rated_run():
     rate(1, 1, 5, notes="東京\u2028", best_image=1)
 
 
+def contents(session="s"):
+    """All of a session's file that a copy shares with it."""
+    return {key: value for key, value in document(session).items() if key not in ("identity", "revision")}
+
+
 def listed(api):
     return sorted(one["session"] for one in api.get("sessions")["sessions"])
 
@@ -30,13 +35,13 @@ def restore_newest(api):
 
 
 def test_rename_and_duplicate_carry_everything_and_overwrite_nothing(api):
-    before = document()
+    before = contents()
     api.post("rename", session="s", to="new name")
     api.post("rename", session="new name", to="New Name")
     api.post("duplicate", session="new name", to="copy")
     assert listed(api) == ["New Name", "copy"]
     for name in listed(api):
-        assert (document(name), stored_greys(1, name)) == (before, PICTURES)
+        assert (contents(name), stored_greys(1, name)) == (before, PICTURES)
     for route in ("rename", "duplicate"):
         assert api.ask(route, {"session": "new name", "to": "COPY"})[0] == 409
         assert api.ask(route, {"session": "s", "to": "x"})[0] == 404
@@ -59,18 +64,17 @@ def test_a_reset_session_is_restored_beside_its_successor(api):
 
 
 def test_a_deleted_run_keeps_its_number_and_comes_back(api, store):
-    run = store.load("s").runs[1]
+    run = load("s").runs[1]
     api.post("delete_run", session="s", run=1)
     write("second")
-    assert list(store.load("s").runs) == [2]
+    assert list(load("s").runs) == [2]
     restore_newest(api)
-    assert (list(store.load("s").runs), store.load("s").runs[1], stored_greys(1)) == ([1, 2], run, PICTURES)
+    assert (list(load("s").runs), load("s").runs[1], stored_greys(1)) == ([1, 2], run, PICTURES)
 
 
-def test_a_run_whose_number_is_taken_comes_back_under_a_new_one(api):
-    api.post("delete_run", session="s", run=1)
-    (item,) = api.get("trash")["items"]
-    read(reset=True)
+def test_a_run_whose_session_is_gone_for_good_joins_its_successor_under_a_new_number(api):
+    item = {"id": api.post("delete_run", session="s", run=1)["item"]}
+    api.post("empty_trash", ids=[api.post("delete_session", session="s")["item"]])
     write("new")
     assert api.post("restore", id=item["id"])["run"] == 2
     assert (stored_greys(1), stored_greys(2)) == ({}, PICTURES)
@@ -85,7 +89,7 @@ def test_a_deleted_image_comes_back_only_to_its_own_run(api):
     assert stored_greys(1) == PICTURES
     api.post("delete_image", session="s", run=1, prompt=1, image=0)
     (item,) = api.get("trash")["items"]
-    read(reset=True)
+    api.post("empty_trash", ids=[api.post("delete_session", session="s")["item"]])
     write()
     assert api.ask("restore", {"id": item["id"]})[0] == 409
 
@@ -113,13 +117,16 @@ def test_a_zip_round_trip_never_overwrites(api):
     assert api.ask("import", archive, ZIP) == (200, {"session": "s-2"})
     assert api.ask("import", archive, ZIP, session="🎨 art")[1] == {"session": "🎨 art"}
     assert api.ask("import", api.get("export", session="🎨 art"), ZIP)[1] == {"session": "🎨 art-2"}
-    assert (document("🎨 art-2"), stored_greys(1, "🎨 art-2")) == (document(), PICTURES)
+    assert (contents("🎨 art-2"), stored_greys(1, "🎨 art-2")) == (contents(), PICTURES)
 
 
 def test_rated_prompts_export_as_json_lines(api):
     lines = api.get("export_rated", session="s").decode().splitlines()
     expected = {"session": "s", "run": 1, "number": 1, "text": "a red fox", "rating": 5, "notes": "東京\u2028"}
-    assert [json.loads(line) for line in lines] == [expected]
+    picture = {"rating": 5, "flawed": False, "seed": None, "settings": {"width": 16, "height": 16}}
+    assert [json.loads(line) for line in lines] == [
+        {**expected, "pictures": [{"number": n, **picture} for n in (0, 1)]}
+    ]
 
 
 def zipped(entries, method=zipfile.ZIP_DEFLATED):
@@ -188,7 +195,7 @@ def test_the_drop_in_folder_is_moved_in_overwriting_nothing(store, tmp_path):
     (drop_in / "legacy").rename(drop_in / "S")
     (drop_in / "README.md").write_text("stays")
     before = document()
-    transfer.adopt(store, drop_in)
+    adopt(store, drop_in)
     assert sorted(store.session_ids()) == ["S-2", "paired", "s", "trimmed", "xml"]
     assert (document(), stored_greys(1, "S-2")) == (before, {1: [80], 2: [90]})
     assert [path.name for path in drop_in.iterdir()] == ["README.md"]

@@ -7,6 +7,7 @@ import pytest
 from comfyui_session_memory.session_core.learning import briefing
 from comfyui_session_memory.session_core.learning.briefing import DIRECTIONS, Options, brief
 from comfyui_session_memory.session_core.model.session import Session
+from comfyui_session_memory.session_core.nodes.lessons import lessons_of
 from comfyui_session_memory.session_core.text import tokens
 from simulation import TUNING, Rater, rated_session, with_rated_run
 from support import FIXTURES
@@ -30,7 +31,7 @@ def test_the_estimate_is_never_under_a_real_count(sample):
 @pytest.mark.parametrize("budget", [0, 7, 60, 300, 1000])
 def test_all_but_the_base_prompt_fits_and_fills_the_budget(direction, budget):
     session, base = big_session(), "Be brief. " * 500
-    result = brief(session, Options(budget, direction, base))
+    result = brief(lessons_of(session), Options(budget, direction, base))
     assert result.text.startswith(base)
     assert tokens.estimate(result.text.removeprefix(base)) <= result.tokens <= budget
     assert result.tokens >= 0.9 * budget or budget < 300
@@ -41,21 +42,21 @@ def test_items_are_whole_or_absent():
     rng = random.Random(2)
     for _ in range(40):
         rules = tuple(f"rule{n} " + "word " * rng.randrange(60) + f"end{n}" for n in range(5))
-        result = brief(replace(big_session(40), rules=rules), Options(rng.randrange(300)))
+        result = brief(lessons_of(replace(big_session(40), rules=rules)), Options(rng.randrange(300)))
         included = [rule in result.text for rule in rules]
         assert included == [f"rule{n}" in result.text for n in range(5)]
         assert result.left_out.get("rules", 0) == included.count(False)
 
 
 def test_traits_come_before_examples_when_room_is_short():
-    text = brief(big_session(), Options(45)).text
+    text = brief(lessons_of(big_session()), Options(45)).text
     assert f"{briefing.WORDING['replicate'].heading} watercolor" in text
     assert f"{briefing.WORDING['avoid'].heading} neon glow" in text
     assert briefing.WORDING["best"].heading not in text
 
 
 def test_an_empty_session_adds_nothing():
-    assert brief(Session(), Options(base_prompt="Write.")).text == "Write."
+    assert brief(lessons_of(Session()), Options(base_prompt="Write.")).text == "Write."
 
 
 def test_it_prevents_repeats_before_anything_is_rated():
@@ -80,14 +81,14 @@ def test_notes_go_word_for_word_whatever_the_rating():
 def test_the_best_prompts_are_varied():
     same = [f"a red fox crossing a frozen lake at dawn, pale light, long shadows, take {n}" for n in range(8)]
     session = with_rated_run(Session(), ["an owl in a bell tower", *same], [4] + [5] * 8)
-    examples = brief(session, Options()).text.partition(briefing.WORDING["best"].heading)[2]
+    examples = brief(lessons_of(session), Options()).text.partition(briefing.WORDING["best"].heading)[2]
     assert examples.count("pale light") == 1
     assert "an owl in a bell tower" in examples
 
 
 def test_direction_shifts_the_budget_between_examples_and_subjects():
     session = big_session()
-    explore, refine = (brief(session, Options(500, direction)) for direction in ("explore", "refine"))
+    explore, refine = (brief(lessons_of(session), Options(500, direction)) for direction in ("explore", "refine"))
     assert explore.left_out["best"] > refine.left_out["best"]
     assert explore.left_out["tried"] < refine.left_out["tried"]
     assert "close variations" in refine.text

@@ -5,8 +5,8 @@ from statistics import mean
 import pytest
 
 import traits
-from comfyui_session_memory.session_core.learning import taste
 from comfyui_session_memory.session_core.model.session import Session
+from comfyui_session_memory.session_core.nodes.lessons import taste_of
 from comfyui_session_memory.session_core.text import phrases
 from simulation import HELD_OUT, TUNING, with_rated_run
 
@@ -19,7 +19,7 @@ def session_of(rows):
 
 
 def learned(session):
-    found = taste.learn(session)
+    found = taste_of(session)
     return [trait.phrase for trait in found.replicate], [trait.phrase for trait in found.avoid]
 
 

@@ -2,11 +2,11 @@ import pytest
 import torch
 
 from comfyui_session_memory.session_core.model.errors import InvalidInput
+from comfyui_session_memory.session_core.nodes.writer import draft
 from comfyui_session_memory.session_core.store import new_runs
-from comfyui_session_memory.session_core.store.library import Store
 from comfyui_session_memory.session_memory import Reader
 from support import eventually
-from support.nodes import greys, rate, read, review, start_review, stored_greys, write
+from support.nodes import another_worker, greys, load, rate, read, review, start_review, stored_greys, write
 
 
 @pytest.mark.parametrize(
@@ -25,17 +25,17 @@ def test_images_go_to_their_prompts(store, batches, order, expected):
     write()
     review([greys(*levels, size=8 + at) for at, levels in enumerate(batches)], image_order=order)
     assert stored_greys(1) == expected
-    assert len(store.load("s").runs[1].texts) == max(2, *expected)
+    assert len(load("s").runs[1].texts) == max(2, *expected)
 
 
 def test_num_prompts_splits_plain_lines_but_never_a_rated_run(store):
     write("fox\nowl")
     review([greys(10, 20)], num_prompts=2)
-    assert store.load("s").runs[1].texts == ("fox", "owl")
+    assert load("s").runs[1].texts == ("fox", "owl")
     write("tram\nkite")
     rate(2, 1, 5)
     review([greys(10, 20)], num_prompts=2)
-    assert store.load("s").runs[2].texts[0] == "tram\nkite"
+    assert load("s").runs[2].texts[0] == "tram\nkite"
 
 
 def test_images_beyond_the_split_can_be_rated():
@@ -48,7 +48,7 @@ def test_images_beyond_the_split_can_be_rated():
 
 def test_images_go_to_this_workers_run_not_the_latest(store):
     write()
-    new_runs.record(Store(store.root), "s", new_runs.draft(["another worker's"], []), 0)
+    new_runs.record(another_worker(), draft(["another worker's"], []), 0)
     review([greys(10, 20)])
     assert (stored_greys(1), stored_greys(2)) == ({1: [10], 2: [20]}, {})
 
@@ -61,7 +61,7 @@ def test_images_of_a_failed_or_reset_run_land_nowhere(store, caplog):
     assert "images were not stored" in caplog.text
     write()
     read(reset=True)
-    new_runs.record(Store(store.root), "s", new_runs.draft(["another worker's"], []), 0)
+    new_runs.record(another_worker(), draft(["another worker's"], []), 0)
     review([greys(10, 20)])
     assert stored_greys(1) == {}
 
@@ -90,7 +90,7 @@ def test_passes_hold_the_reader_and_end_in_one_pause(studio):
     (pause,) = eventually(studio.pauses.current)
     rate(1, 1, 3)
     rate(1, 2, 4)
-    studio.pauses.resume(pause.token)
+    studio.pauses.end(pause.token)
     liked = last.result(10)
     assert [(image.shape[:2], int(image.mean() * 255)) for image in liked] == [
         ((1, 16), 20),
@@ -119,6 +119,7 @@ def test_an_unfinished_batch_lets_the_reader_go(api, ending):
 
 def test_a_timeout_goes_on_with_what_is_rated(studio):
     write()
+    review([greys(10, 20)])
     rate(1, 1, 5)
     assert len(review([greys(10, 20)], mode="blocking", timeout_seconds=0.2)) == 1
     assert studio.pauses.current() == []

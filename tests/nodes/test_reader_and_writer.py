@@ -2,7 +2,7 @@ import pytest
 
 from comfyui_session_memory.session_core.model.errors import InvalidInput
 from comfyui_session_memory.session_memory import Favorites, PromptList, Reader, Writer
-from support.nodes import TWO, document, greys, rate, read, review, stored_greys, write
+from support.nodes import TWO, document, greys, load, rate, read, review, stored_greys, write
 
 
 def test_a_run_is_a_pair_with_headers_and_inputs_pass_through():
@@ -22,12 +22,12 @@ def test_a_run_without_a_summary_is_remembered_by_its_tags_or_prompts():
 
 def test_a_list_is_one_run_and_its_items_stay_whole(store):
     write(["1. fox\n2. owl", "tram"])
-    assert [run.texts for run in store.load("s").runs.values()] == [("1. fox\n2. owl", "tram")]
+    assert [run.texts for run in load("s").runs.values()] == [("1. fox\n2. owl", "tram")]
 
 
 def test_a_list_of_whole_replies_is_one_run_of_all_their_prompts(store):
     write([TWO, "<prompt>a tram</prompt>", "a kite\nNEGATIVE PROMPT 1: blur"])
-    assert store.load("s").runs[1].texts == ("a red fox", "a grey owl", "a tram", "a kite\nNEGATIVE PROMPT 1: blur")
+    assert load("s").runs[1].texts == ("a red fox", "a grey owl", "a tram", "a kite\nNEGATIVE PROMPT 1: blur")
 
 
 def test_the_same_reply_is_another_pass_only_of_the_latest_run():
@@ -84,7 +84,7 @@ def test_the_readers_window_deletes_nothing():
 def test_the_writers_window_keeps_what_was_rated():
     for number in (1, 2, 3, 4):
         write([f"fox {number}", f"owl {number}"], max_runs=2)
-        review([greys(10, 20)])
+        review([greys(10, 20)], keep_originals="none")
         if number == 1:
             rate(1, 2, 5, notes="keep")
     assert [entry["prompt"][:13] for entry in document()["entries"]] == ["--- RUN 3 ---", "--- RUN 4 ---"]
@@ -129,14 +129,14 @@ def test_prompt_list_gives_the_prompts_and_their_count():
 
 
 def test_favorites_pair_the_best_prompts_with_their_best_images():
-    assert Favorites().pick("s", 4, 9) == ([], [])
+    assert Favorites().pick("s", 4, 9) == ([], [], [])
     write(["fox", "owl", "tram"])
     review([greys(10, 20, 30, 40, 50, 60)])
     write("no picture")
     for run, prompt, stars in ((1, 1, 4), (1, 2, 5), (1, 3, 3), (2, 1, 5)):
         rate(run, prompt, stars)
     rate(1, 2, best_image=1)
-    prompts, pictures = Favorites().pick("s", 4, 9)
+    prompts, pictures, _ = Favorites().pick("s", 4, 9)
     assert prompts == ["owl", "fox", "no picture"]
     assert [(picture.shape, round(float(picture.mean()) * 255)) for picture in pictures] == [
         ((1, 16, 16, 3), 50),

@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 
 from comfyui_session_memory.session_core.model.errors import InvalidInput
-from comfyui_session_memory.session_core.nodes import tensors
+from comfyui_session_memory.session_core.nodes import saving, tensors
 
 DEVICES = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
 
@@ -17,7 +17,7 @@ def test_within_50_db_of_pillow(shape, torch_lanczos, monkeypatch):
     if not torch_lanczos:
         monkeypatch.setattr(tensors, "_torch_has_lanczos", lambda: False)
     image = torch.rand(*shape, 3, generator=torch.Generator().manual_seed(0))
-    ours = tensors.shrunk(image)
+    ours = tensors.shrunk(tensors.to_bytes(image))
     assert 970_000 < ours.shape[0] * ours.shape[1] <= 1_000_000
     reference = Image.fromarray((image.numpy() * 255).astype(np.uint8)).resize(ours.shape[1::-1], Image.LANCZOS)
     assert np.mean((ours - np.asarray(reference, float)) ** 2) < 255**2 / 10**5
@@ -26,18 +26,18 @@ def test_within_50_db_of_pillow(shape, torch_lanczos, monkeypatch):
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
 @pytest.mark.parametrize(
-    ("pixel", "rgb"), [([0.5], [127] * 3), ([1, 0, 0.5], [255, 0, 127]), ([0, 0, 1, 0.5], [127, 127, 255])]
+    ("pixel", "rgb"), [([0.5], [127] * 3), ([1, 0, 0.5], [255, 0, 127]), ([0, 0, 1, 0.5], [128, 128, 255])]
 )
 def test_channels_and_float_types(device, dtype, pixel, rgb):
     image = torch.tensor(pixel, dtype=dtype, device=device).expand(5, 7, -1)
-    assert tensors.shrunk(image).tolist() == [[rgb] * 7] * 5
+    assert tensors.shrunk(tensors.to_bytes(image)).tolist() == [[rgb] * 7] * 5
 
 
 @pytest.mark.filterwarnings("error")
 def test_stray_values_are_clipped_and_the_tensor_is_untouched():
     image = torch.tensor([[[-1, 2, torch.nan], [torch.inf, -torch.inf, 3e38]]])
     before = image.clone()
-    assert tensors.shrunk(image).tolist() == [[[0, 255, 0], [255, 0, 255]]]
+    assert tensors.shrunk(tensors.to_bytes(image)).tolist() == [[[0, 255, 0], [255, 0, 255]]]
     torch.testing.assert_close(image, before, equal_nan=True)
 
 
@@ -46,7 +46,7 @@ def test_jpeg_85_in_order_with_few_in_hand():
     frames = (taken.append(level) or torch.full((8, 8, 3), (level + 0.5) / 255) for level in range(100))
     reference = io.BytesIO()
     Image.new("RGB", (8, 8)).save(reference, "JPEG", quality=85)
-    for level, jpeg in enumerate(tensors.encoded(frames)):
+    for level, jpeg in enumerate(saving.in_order(lambda frame: tensors.thumbnail(tensors.to_bytes(frame)), frames)):
         image = Image.open(io.BytesIO(jpeg))
         assert image.getpixel((0, 0))[0] == level
         assert image.quantization == Image.open(reference).quantization

@@ -21,7 +21,8 @@ SOCKETS = {
     ),
     "FeedbackEditor": (
         "session_id:STRING mode:non_blocking,blocking num_prompts:INT batch_count:INT",
-        "run_summary:STRING thumbnail_images:IMAGE image_order:interleaved,grouped timeout_seconds:INT",
+        "run_summary:STRING thumbnail_images:IMAGE image_order:interleaved,grouped timeout_seconds:INT"
+        " keep_originals:liked,all,none prompt:STRING video:VIDEO",
         "liked_images:IMAGE[]",
     ),
     "ContextManager": (
@@ -30,7 +31,7 @@ SOCKETS = {
         "context:STRING",
     ),
     "PromptList": ("text:STRING count:INT", "", "prompts:STRING[] count:INT"),
-    "Favorites": ("session_id:STRING min_rating:INT limit:INT", "", "prompts:STRING[] images:IMAGE[]"),
+    "Favorites": ("session_id:STRING min_rating:INT limit:INT", "", "prompts:STRING[] images:IMAGE[] seeds:INT[]"),
 }
 
 

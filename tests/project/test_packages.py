@@ -34,4 +34,4 @@ def test_serve_runs_from_a_wheel_and_from_a_git_url_in_a_clean_environment(
             assert "Perfect composition" in fetch(f"{url}/session_memory/briefing", {"session": "paired"})[1]["text"]
         finally:
             stop(process)
-        packages.run(tools / "pip", "uninstall", "--yes", "comfyui-session-memory")
+        packages.run(tools / "pip", "uninstall", "--yes", "session-memory")

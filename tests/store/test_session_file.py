@@ -8,7 +8,8 @@ from comfyui_session_memory.session_core.http import views
 from comfyui_session_memory.session_core.model.errors import Unreadable
 from comfyui_session_memory.session_core.store import session_file
 from support import FIXTURES
-from support.nodes import document, rate, read, stored_greys, write
+from support.nodes import document, load, rate, read, stored, stored_greys, write
+from support.processes import restart
 
 EXPECTED = json.loads((FIXTURES / "earlier-packs" / "expected.json").read_bytes())["sessions"]
 
@@ -16,7 +17,7 @@ EXPECTED = json.loads((FIXTURES / "earlier-packs" / "expected.json").read_bytes(
 def assert_reads_as_expected(store, name):
     expected = EXPECTED[name]
     for run in expected["runs"]:
-        shown = views.run(store, name, run["run"])["prompts"]
+        shown = views.run(stored(name), run["run"])["prompts"]
         assert len(shown) == len(run["prompts"])
         for got, want in zip(shown, run["prompts"], strict=True):
             assert want["text"] in got["text"]
@@ -28,7 +29,7 @@ def assert_reads_as_expected(store, name):
             assert levels == pytest.approx(want.get("image_grey_levels", []), abs=2)
         assert f"--- RUN {run['run']} ---\n{run['summary'] or ''}".strip() in read(name)[0]
     for orphan in expected.get("orphans", ()):
-        shown = {str(prompt["number"]): prompt for prompt in views.run(store, name, orphan["run"])["prompts"]}
+        shown = {str(prompt["number"]): prompt for prompt in views.run(stored(name), orphan["run"])["prompts"]}
         for number, given in orphan["feedback"].items():
             assert (shown[number]["rating"], shown[number]["notes"]) == (given["rating"], given["notes"])
             assert given["notes"] in read(name)[1]
@@ -42,7 +43,7 @@ def test_the_earlier_packs_sessions_open_and_continue(earlier_sessions, store, n
     assert read(name)[2] == EXPECTED[name]["run_count"]
     assert_reads_as_expected(store, name)
     write(session=name)
-    assert_reads_as_expected(type(store)(store.root), name)
+    assert_reads_as_expected(restart(), name)
     after = document(name)
     assert after["run_count"] == EXPECTED[name]["next_run"]
     assert after["entries"][-1]["prompt"].startswith(f"--- RUN {after['run_count']} ---\n")
@@ -57,8 +58,8 @@ def test_the_earlier_packs_sessions_open_and_continue(earlier_sessions, store, n
 def test_a_format_1_file_opens_whole(store):
     store.root.mkdir()
     shutil.copy(FIXTURES / "format-1.json", store.root / "s.json")
-    session = store.load("s")
-    assert [(p.run, p.text, p.feedback.rating, p.feedback.notes) for p in session.newest_first()] == [
+    session = load("s")
+    assert [(p.run, p.text, p.rating, p.feedback.notes) for p in session.newest_first()] == [
         (3, 'a "quoted" kite', 0, ""),
         (2, "東京の雪", 1, "寒い"),
         (2, "a night tram", 0, ""),
@@ -84,7 +85,7 @@ def test_unknown_keys_and_values_are_kept_at_every_level(store):
         store,
         {"run_count": 1, "mine": {"a": 1}, "entries": [entry], "feedback": feedback | {"2": {"prompts": {"1": {}}}}},
     )
-    first, second = views.run(store, "s", 1)["prompts"]
+    first, second = views.run(stored("s"), 1)["prompts"]
     assert (first["rating"], second["rating"]) == (0, 5)
     assert "9" in first["warning"]
     write()
@@ -93,19 +94,19 @@ def test_unknown_keys_and_values_are_kept_at_every_level(store):
     assert after["feedback"]["1"]["who"] == 3
     assert after["feedback"]["1"]["prompts"]["1"] == {"rating": 9, "notes": "", "tag": 4}
     assert after["feedback"]["1"]["prompts"]["x"] == 5
-    assert not store.load("s").runs[2].feedback
+    assert not load("s").runs[2].feedback
     rate(1, 1, 4)
     assert document()["feedback"]["1"]["prompts"]["1"]["rating"] == 4
 
 
 def test_an_earlier_rating_of_unmarked_text_stays_on_all_of_it(store):
     put(store, {"entries": ["--- RUN 1 ---\n1. fox\n2. owl\n"], "feedback": {"1": {"prompts": {"1": {"rating": 5}}}}})
-    assert store.load("s").runs[1].texts == ("1. fox\n2. owl",)
+    assert load("s").runs[1].texts == ("1. fox\n2. owl",)
 
 
 def test_a_header_pasted_with_no_break_spaces_still_gives_the_number(store):
     put(store, {"entries": ["---\u00a0RUN\u00a07\u00a0---\nfox"]})
-    assert store.load("s").runs[7].texts == ("fox",)
+    assert load("s").runs[7].texts == ("fox",)
 
 
 def test_a_prompt_edited_by_hand_keeps_its_rating(store):
@@ -113,7 +114,7 @@ def test_a_prompt_edited_by_hand_keeps_its_rating(store):
     rate(1, 2, 5)
     path = store.root / "s.json"
     path.write_bytes(path.read_bytes().replace(b"a red fox", b"a very red fox"))
-    assert [(p.text, p.feedback.rating) for p in store.load("s").runs[1].prompts] == [
+    assert [(p.text, p.rating) for p in load("s").runs[1].prompts] == [
         ("a very red fox", 0),
         ("a grey owl", 5),
     ]
@@ -123,7 +124,7 @@ def test_a_prompt_edited_by_hand_keeps_its_rating(store):
 def test_a_file_as_windows_saves_it_reads_the_same(earlier_sessions, store, encoding):
     text = (store.root / "paired.json").read_text("utf-8")
     put(store, (text.replace("\n", "\r\n") + "\r\n").encode(encoding))
-    assert store.load("s") == store.load("paired")
+    assert load("s") == load("paired")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +138,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(earlier_sessions, store, enco
         (b'{"entries": [7]}', "entry 1"),
         (b'{"entries": ["--- RUN 1 ---\\na", "--- RUN 1 ---\\nb"]}', "also RUN 1"),
         (b'{"entries": [], "feedback": [1]}', '"feedback" should be an object'),
-        (b'{"entries": [], "format_version": 2}', "newer release"),
+        (b'{"entries": [], "format_version": 3}', "newer release"),
         (b"[" * 100_000, "recursion|line 1|Stack"),
     ],
     ids=lambda value: str(value)[:30],
@@ -160,12 +161,12 @@ def test_after_any_changes_the_file_and_its_backup_equal_what_is_in_memory(store
         return "a " + "".join(rng.choices(pieces, k=6))
 
     for _ in range(40):
-        runs = [run for run in store.load("s").runs.values() if run.texts]
+        runs = [run for run in load("s").runs.values() if run.texts]
         if not runs or rng.random() < 0.4:
             write([text() for _ in range(rng.randint(1, 3))], rng.choice(["", text()]), max_runs=rng.choice([0, 0, 3]))
         else:
             run = rng.choice(runs)
             rate(run.number, rng.randint(1, len(run.texts)), rng.randint(0, 5), notes=rng.choice(["", text()]))
         files = store.files("s")
-        assert session_file.decode(files.document.read_bytes(), "s") == store.load("s")
+        assert session_file.decode(files.document.read_bytes(), "s") == load("s")
         assert files.backup.read_bytes() == files.document.read_bytes()

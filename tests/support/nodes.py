@@ -9,10 +9,25 @@ from PIL import Image
 
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.context_manager import ContextManager
-from comfyui_session_memory.session_core.store import picture_files, reviewing
+from comfyui_session_memory.session_core.store import reviewing
+from comfyui_session_memory.session_core.store.library import Library
+from comfyui_session_memory.session_core.store.picture_files import RunFolder
+from comfyui_session_memory.session_core.store.stored_session import StoredSession
 from comfyui_session_memory.session_memory import FeedbackEditor, Reader, Writer
 
 TWO = "PROMPT 1: a red fox\nPROMPT 2: a grey owl"
+
+
+def stored(session="s"):
+    return StoredSession(comfy_host.studio.library, session)
+
+
+def another_worker(session="s"):
+    return StoredSession(Library(comfy_host.studio.library.root), session)
+
+
+def load(session="s"):
+    return stored(session).load()
 
 
 def write(prompt=TWO, summary="", session="s", max_runs=0):
@@ -46,7 +61,7 @@ def append(path, text, count=2):
 
 def rate(run, prompt, rating=None, session="s", **fields):
     fields = fields if rating is None else {"rating": rating, **fields}
-    reviewing.save_feedback(comfy_host.studio.store, session, run, {str(prompt): fields})
+    reviewing.save_feedback(stored(session), run, {str(prompt): fields})
 
 
 def greys(*levels, size=16):
@@ -59,10 +74,9 @@ def grey_of(file):
 
 
 def stored_greys(run, session="s"):
-    store = comfy_host.studio.store
-    listing = picture_files.of_run(store, store.files(session).images, run)
-    return {prompt: [grey_of(image.path) for image in found] for prompt, found in listing.items()}
+    folder = RunFolder(stored(session), run)
+    return {n: [grey_of(folder.file(n, one.number)) for one in found] for n, found in folder.pictures().items()}
 
 
 def document(session="s"):
-    return json.loads(comfy_host.studio.store.files(session).document.read_bytes())
+    return json.loads(comfy_host.studio.library.files(session).document.read_bytes())

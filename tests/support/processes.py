@@ -16,8 +16,8 @@ _CHANGES = {"open", "os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.trunca
 
 def restart():
     """Forget all that is in memory, as a new process would."""
-    comfy_host.studio = Studio(comfy_host.studio.store.root)
-    return comfy_host.studio.store
+    comfy_host.studio = Studio(comfy_host.studio.library.root)
+    return comfy_host.studio.library
 
 
 def spawn(work):

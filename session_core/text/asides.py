@@ -15,14 +15,16 @@ def removed(blocks: Sequence[Block]) -> list[Block]:
     has_prompt = any(block.role is Role.PROMPT for block in blocks)
     kept: list[Block] = []
     has_content = False
+    retells: bool | None = None
     at = _after_planning(blocks)
     while at < len(blocks):
         block, above = blocks[at], blocks[at - 1] if at else None
         if block.role is Role.SECONDARY:
-            block = replace(block, role=Role.NOTE if has_prompt or has_content else Role.PROMPT, bold_label=True)
+            retells = (has_prompt or has_content) if retells is None else retells
+            block = replace(block, role=Role.NOTE if retells else Role.PROMPT, bold_label=True)
         elif _is_prose(block) and len(blocks) > 1 and not (kept and _is_labelled_by(kept[-1], block)):
             block = _as_chat(block, has_content)
-        if len(blocks) > 1 and _stands_apart(block, above):
+        if len(blocks) > 1 and _stands_apart(block, above, has_prompt):
             is_one_line = block.role is Role.CHAT and not talk.ends_in_colon(block.source)
             at = at + 1 if is_one_line else _end_of_aside(blocks, at, has_content)
             continue
@@ -66,26 +68,25 @@ def _after_planning(blocks: Sequence[Block]) -> int:
             after += 1
         if after == len(blocks) or not _is_prose(blocks[after]):
             break
-        line = blocks[after].source
-        if after == end:
-            if not talk.muses(line):
-                break
-            end += 1
-        # A list is a plan's steps if the plan leads into it and goes on after it. Otherwise it is the answer.
-        elif talk.ends_in_colon(blocks[end - 1].source) and _goes_on(blocks[end], line, after + 1 < len(blocks)):
+        if after > end and _are_steps(blocks, end, after):
             end = after
+        elif after == end and talk.muses(blocks[end].source):
+            end += 1
         else:
             break
     return end
 
 
-def _goes_on(first_step: Block, line: str, has_more: bool) -> bool:
-    if talk.closes(line):
+def _are_steps(blocks: Sequence[Block], start: int, end: int) -> bool:
+    """A list is a plan's steps if something that may be the answer follows it. Otherwise it is the answer."""
+    if not (talk.ends_in_colon(blocks[start - 1].source) or blocks[start].name) or talk.closes(blocks[end].source):
         return False
-    return has_more if talk.muses(line) else bool(first_step.name)
+    usual_length = sum(len(step.text) for step in blocks[start:end]) / (end - start)
+    following = (block for block in blocks[end : end + 20] if _is_prose(block) and not talk.muses(block.source))
+    return any(len(block.source) > usual_length for block in following)
 
 
-def _stands_apart(block: Block, above: Block | None) -> bool:
+def _stands_apart(block: Block, above: Block | None, has_prompt: bool) -> bool:
     if block.role not in (Role.NEGATIVE, Role.NOTE):
         return block.role is Role.CHAT
     if block.kind is Kind.FENCE or not block.text or block.heading.startswith("#"):
@@ -96,7 +97,9 @@ def _stands_apart(block: Block, above: Block | None) -> bool:
         return True
     if block.role is Role.NEGATIVE:
         return block.bold_label and block.gap > 0
-    return block.gap > 0 or (above.role is not Role.DETAIL and (block.bold_label or above.role is Role.PROMPT))
+    if not has_prompt and (above.role is Role.DETAIL or block.kind is Kind.NUMBERED):
+        return False
+    return block.gap > 0 or block.bold_label or above.role is Role.PROMPT
 
 
 def _end_of_aside(blocks: Sequence[Block], start: int, follows_prompt: bool) -> int:

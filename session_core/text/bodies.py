@@ -8,7 +8,7 @@ from . import outline, talk
 from .labels import Role
 from .outline import Block, Kind
 
-_WRAPPERS = (("**", "**"), ("*", "*"), ("```", "```"), ("`", "`"), ('"', '"'), ("“", "”"), ("「", "」"))
+_WRAPPERS = (("**", "**"), ("*", "*"), ("_", "_"), ("```", "```"), ("`", "`"), ('"', '"'), ("“", "”"), ("「", "」"))
 _CONTINUES = re.compile(r"\s*(?:in|on|at|of|with|under|and|[a-z]+ing)\b")
 
 
@@ -66,6 +66,8 @@ def _shape(block: Block) -> str:
 def _before_header(part: Sequence[Block], headers: set[str]) -> Sequence[Block]:
     first = 1 if part[0].text else 2
     end = next((at for at in range(first, len(part)) if _shape(part[at]) in headers), len(part))
+    if end - 2 >= first and is_title(part[end - 2]) and part[end - 2].gap and talk.muses(part[end - 1].source):
+        end -= 2
     while end > first and _leads_on(part[end - 1]):
         end -= 1
     return part[:end]

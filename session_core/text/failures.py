@@ -9,28 +9,34 @@ from . import talk
 
 _LONGEST = 2000
 _TROUBLE = frozenset(
-    "error errors exception failed failure unable cannot can't couldn't invalid missing empty no not timeout timed "
-    "exceeded denied refused blocked unavailable unauthorized forbidden overloaded insufficient expired many bad "
-    "wrong low reached filtered rejected flagged".split()
+    "error errors exception failed failure unable cannot can't couldn't invalid timeout timed exceeded denied refused "
+    "blocked unavailable unauthorized forbidden overloaded insufficient expired reached filtered rejected".split()
 )
-_MACHINERY = frozenset(
-    "api key keys server request requests response responses model connection connect client content data text output "
-    "input json retries retry attempts rate limit quota token tokens http url host service llm prompt generation "
-    "generate generating process processing parse parsing decode load loading loaded found returned provided valid "
-    "authentication access gateway internal status code occurred initialization initialize file image network credit "
-    "credits balance safety policy filter filters candidates choices result timeout endpoint memory length context "
-    "seconds call calling received configured installed running specified selected unexpected unknown something".split()
+# "No text" and "low key" are prompts. These words mean trouble only beside the surest words of machinery.
+_LACK = frozenset("no not missing empty many bad wrong low".split())
+_CALLS = frozenset(
+    "api request requests response server gateway output json credit candidates choices found loaded provided "
+    "returned received installed something".split()
+)
+_MACHINERY = _CALLS | frozenset(
+    "key keys responses model connection connect client content data text input retries retry attempts rate limit "
+    "quota token tokens http url host service llm prompt generation generate generating process processing parse "
+    "parsing decode load loading valid authentication access internal status code occurred initialization initialize "
+    "file image network credits balance safety policy filter filters result timeout endpoint memory length context "
+    "seconds call calling configured running specified selected unexpected unknown".split()
 )
 _FILLER = frozenset(
     "a an the to from of in on for with by or and is was were has have been be could due after all too out while "
     "during your this please went get set at it try again later check".split()
 )
+_KNOWN = _TROUBLE | _LACK | _MACHINERY | _FILLER
 _ERROR = re.compile(
     r"\W{0,6}(?:(?:[\w.-]+ ){0,2}[\w.]*(?:error|exception)(?: code)?(?: \(?\d{3}\)?)?\W{0,3}?[:：\]]"
     r"|(?:could not|couldn't|cannot|failed to|unable to) "
     r"(?:connect|load|parse|generate|fetch|initiali[sz]e)\b[^,.:]*[.:]"
     r"|error (?:\w+ing|in|from|during|while|with)\b[^,\n]*[:.])",
 )
+_NAMES = re.compile(r"^\W{0,6}\[[^\[\]]{1,40}\]:?|(?<= )['\"`]\S{1,80}['\"`]")
 _CERTAIN = re.compile(
     r"traceback \(most recent|"
     r"\[?\s{0,9}\{\s{0,9}(?:[\"'](?:type|status|object)[\"']: ?)?[\"']error[\"']\s{0,3}[:,](?! ?(?:null|false))"
@@ -57,6 +63,7 @@ _REFUSAL = re.compile(
     r"|(?:creat|generat|writ|provid|fulfil|process|produc|describ|continu|complet|engag|identif|analy|view|see|proceed"
     r"|answer|mak|support|shar|depict)\w*\b(?:(?: with)? (?:that|this)(?: one| for you)?(?:[.,]|$)|[^.\n]{0,80}?"
     r"\b(?:requests?|content|images?|prompts?|descriptions?|material|individuals|real people|explicit|sexual\w*)\b))"
+    r"|(?:that|this)(?: isn't|'s not| is not) something i(?: can|'m able to) (?:help|assist|create|generate|write)"
     r"|i (?:must|have to|need to) (?:\w+ly )?(?:decline|refuse) (?:this|that|your|to)\b"
     r"|i (?:don't|do not|can't|cannot) see (?:an|any|the) (?:attached )?(?:image|picture|photo)"
     r"|it (?:looks|seems) (?:like |that )?"
@@ -83,7 +90,8 @@ def is_failure(text: str) -> bool:
         return False
     said = _APOLOGY.sub("", said, count=1)
     if _REFUSAL.match(said) or _CJK.match(said):
-        is_failure = said.endswith((".", "?", "!", "。")) or not _PICTURE.search(said)
+        # A prompt that quotes a refusal goes on after a comma, and is no sentence.
+        is_failure = bool(re.search(r"[.?!](?:\s|$)|。", said)) or not ("," in said or _PICTURE.search(said))
     else:
         is_failure = _is_error(said) and not _PICTURE.search(said)
     return is_failure and not talk.narrates(said) and not _OFFERS.search(said)
@@ -94,12 +102,15 @@ def _is_error(said: str) -> bool:
     if label := _ERROR.match(said):
         # "Error:" and "KeyError:" need no more. "Human error:" does.
         return len(label[0].split()) == 1 or _is_technical(said)
-    clause, *others = re.split(r"[:,;(\n]|[.!](?: |$)| - ", re.sub(r"^\W*\[[^\[\]]{1,40}\]:?", "", said), maxsplit=1)
+    clause, *others = re.split(r"[:,;(\n]|[.!](?: |$)| - ", _NAMES.sub("", said), maxsplit=1)
     words, rest = _words(clause), "".join(others)
-    strange = [word for word in words if not (word in _TROUBLE or word in _MACHINERY or word in _FILLER)]
-    if _TROUBLE.isdisjoint(words) or _MACHINERY.isdisjoint(words) or len(strange) > (len(words) + 1) // 4:
+    strange = [word for word in words if word not in _KNOWN]
+    if len(strange) > (len(words) + 1) // 4:
         return False
-    return len(_words(rest)) < 3 or _is_technical(rest) or bool(re.search(r"\b(?:please|try again|make sure)\b", rest))
+    pairs = ((_TROUBLE, _MACHINERY), (_LACK, _CALLS))
+    if all(wrong.isdisjoint(words) or thing.isdisjoint(words) for wrong, thing in pairs):
+        return False
+    return len(_words(rest)) < 3 or _is_technical(rest) or bool(re.search(r"\b(?:please|try|make sure)\b", rest))
 
 
 def _words(said: str) -> list[str]:

@@ -17,7 +17,7 @@ _IMPROVED = re.compile(
     r"t5|final|enhanced|improved|refined|revised|optimi[sz]ed|expanded|rewritten|full", re.IGNORECASE
 )
 _ANY_LIST = ("results", "items", "data", "output", "storyboard")
-_ANY_TEXT = ("text", "caption", "content", "response", "output", "result", "answer", "scene", "image")
+_ANY_TEXT = ("text", "caption", "content", "response", "output", "result", "answer")
 
 
 def prompts(text: str) -> list[str]:
@@ -56,8 +56,10 @@ def _prompts_in(value: Any, source: str) -> list[str]:
     """An object that names no prompt is itself one, as it was written."""
     if isinstance(value, list):
         return _items(value)
-    if found := _contained(value) or _named(value):
-        return found
+    own, contained = _named(value), _contained(value)
+    if own or contained:
+        # Variations come as well as the prompt beside them; any other list comes from it.
+        return own + contained if "variations" in value else contained or own
     is_wrapper = not any(labels.role(key) is Role.DETAIL for key in value)
     return [(is_wrapper and _description(value)) or source]
 
@@ -118,5 +120,9 @@ def _named(value: dict[str, Any]) -> list[str]:
 def _description(value: dict[str, Any]) -> str:
     """The longest text that describes the picture, though it is not called a prompt."""
     texts = _texts(value)
-    keys = [key for key in texts if labels.describes(key)] or [key for key in texts if key.lower() in _ANY_TEXT]
+    keys = [key for key in texts if labels.describes(key)] or list(filter(_may_describe, texts))
     return max((texts[key] for key in keys), key=len, default="")
+
+
+def _may_describe(key: str) -> bool:
+    return key.lower() in _ANY_TEXT or labels.role(key) is Role.SERIES

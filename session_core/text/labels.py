@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 
 class Role(Enum):
@@ -29,24 +30,29 @@ _DETAILS = frozenset(
     "主体 风格 光线 光影 构图 背景 色调 氛围 细节 环境 被写体 スタイル 構図 照明 雰囲気".split()
 )
 _NEGATIVE = re.compile(
-    r"(?:\w+ ){0,2}neg(?:ative)?s?(?: ?prompts?| tags| keywords)?(?: for .*)?|(?:things |what )?to avoid"
+    r"(?:\w+ ){0,2}neg(?:ative)?s?(?: ?prompts?| tags| keywords)?(?: for .*)?"
+    r"|(?:things to |what to )?(?:avoid|exclude)|(?:undesired|unwanted) (?:content|elements)"
     r"|.{0,4}(?:[负負反][向面]|ネガティブ)(?:提示[词詞]|词|プロンプト| ?prompt)?"
 )
 # "Use this as the negative prompt", but not "Here is a prompt with a negative prompt".
 _NAMES_A_NEGATIVE = re.compile(r"(?:(?!prompt|positive|with).)* negative prompts?(?!.*(?:prompt|positive)).*")
 _PROMPT = re.compile(
-    r"(?!an? |here|this |sure|.*command)(?:[\w.]+ ){0,3}(?:prompt|positive|t5(?: ?xxl)?)"
+    r"(?!an? |here|this |sure|.*command)"
+    r"(?:(?:\w+ ){0,3}(?:prompt|t5(?: ?xxl)?)|(?:\w+ed |final |prompt |sd\w* |flux )?positive)"
     r"(?: for .*| (?:text|idea|option|variation|en|english|zh|cn|t5|clip|[lg]))?"
     r"|[^，。、！是の]{0,8}(?:提示[词詞]|プロンプト)|正[向面]|ポジティブ|alternative|bonus"
 )
-_SECONDARY = re.compile(r"\b(?:clip|video|motion|animation|audio|music|chinese|zh|cn)\b|中文|日本語")
+_SECONDARY = re.compile(
+    r"\b(?:clip(?: [lg])?|video|motion|animation|audio|music|chinese) prompt|prompt (?:clip|zh|cn)$|中文|日本語"
+)
 _RETOLD = re.compile(r"clip(?: [lg])?|(?:\w+ )?translation|.{0,2}(?:翻译|訳)")
 _NOTE = re.compile(
     r"(?:(?:key|additional|pro|usage|suggested|recommended|prompt|some|a few|quick|important|final|my|design|optional"
     r"|technical|generation|brief|bonus|general|model|sampler|and) )*"
     r"(?:explanations?|notes?|tips?|breakdown|analysis|plan|planning|reasoning|rationale|settings|parameters|changes"
     r"|improvements|enhancements|thoughts?|thinking|recommendations|next steps|(?:word|token) count)"
-    r"(?: (?:for|on|of|made|to|about|and|process)\b.*)?"
+    r"(?: made| process| and \w+| (?:for|on|of|to|about)\b.*\b(?:prompts?|results?|changes|use|using|choices|elements"
+    r"|improvements?|generation|customi\w+|models?|sd\w*|flux|midjourney|diffusion|each|both|this|these|it|you)\b.*)?"
     r"|why (?:it|this|these|they|i)\b.*|why|how to (?:use|get|adjust|customi[sz]e)\b.*|what (?:i |was )?(?:chang|add)ed"
     r"|(?:your |the )?(?:original|input|user|system|draft|previous|old)(?: prompt| idea| request)"
     r"|.{0,4}(?:说明|說明|解析|解释|分析|思路|建议|参数|备注|解説|ポイント|補足|ヒント)|原始?提示词"
@@ -61,8 +67,11 @@ def words(name: str) -> str:
 
 
 def role(name: str) -> Role:
-    if len(name) > 80:
-        return Role.NONE
+    return _role(name) if len(name) <= 80 else Role.NONE
+
+
+@lru_cache(maxsize=512)
+def _role(name: str) -> Role:
     name = words(name)
     if _NEGATIVE.fullmatch(name) or _NAMES_A_NEGATIVE.fullmatch(name):
         return Role.NEGATIVE

@@ -26,7 +26,7 @@ class Block:
     source: str
     """The line as it was written, or what a fence holds."""
     text: str
-    """The same without its list marker, and without a label that has a role other than DETAIL."""
+    """The same without its list marker, and without a label that only says where a prompt or negative is."""
     gap: int
     """The blank lines above it."""
     indent: int = 0
@@ -51,7 +51,7 @@ _RULE = re.compile(r" {0,3}(?:[-*_=—─] ?){3,}$")
 # "- ", "1.", "(2)", "B)" and "3、", but not "1.5 m" or "A fox".
 _MARKER = re.compile(
     r"(?P<indent>[ \t]*)(?P<hashes>#{1,6}(?: +|(?=[A-Z*])))?(?:(?P<bullet>[-*+•–·][ \t]+|・)|"
-    r"(?P<bold>\*{0,2})[(\[#（]?(?P<mark>[0-9]{1,4}|[A-Za-z](?=[.):]))(?P<early>(?P=bold))?"
+    r"(?P<bold>\*{0,2})[(\[#（]?(?P<mark>[0-9]{1,4}|[一二三四五六七八九十](?=、)|[A-Za-z](?=[.):]))(?P<early>(?P=bold))?"
     r"(?:[.):\]]{1,2}(?=[\s*]|$|[^\x00-\x7f])|(?<=\d)\.(?=[A-Za-z])|[、．）]|\ufe0f?\u20e3| [-–—](?= ))"
     r"(?P<late>(?P=bold))?\s*)?"
 )
@@ -69,14 +69,15 @@ _LABEL = re.compile(
     rf"{_LEAD}(?P<name>[^:：*\]】]{{1,200}})[\]】]?(?P<early>(?P=bold))?(?: ?\([^()]{{1,80}}\))?"
     r"(?: ?[:：]|(?<=[\]】*])(?: [-–—](?= ))?|$)(?P<late>(?P=bold))?"
 )
-_IMAGINE = re.compile(r"(`?)/imagine(?: prompt)?\b:? *", re.IGNORECASE)
+_IMAGINE = re.compile(r"([`\"“]?)/imagine(?: prompt)?\b:? *", re.IGNORECASE)
+_STEP = re.compile(r"(\*{0,2})(?:step|part|section) \d{1,2}[:.] ", re.IGNORECASE)
 _BANNER = re.compile(r"[-=]{2,20} ?(\w[^=*]{0,60}?) ?[-=]{2,20}\s*")
 _SET_OFF = re.compile(r"(?:[^\w\s*]{1,3} )?(?:(\*\*)[^*]+\*\*|[\[【][^\[\]【】:|]+[\]】])[:：]?\s*$")
 
 
 def read(text: str) -> list[Block]:
     blocks: list[Block] = []
-    lines = iter(_FENCE_AFTER_LABEL.sub("\n", text).split("\n"))
+    lines = iter((_FENCE_AFTER_LABEL.sub("\n", text) if "```" in text else text).split("\n"))
     gap = 0
     for line in lines:
         if not line.strip():
@@ -89,9 +90,11 @@ def read(text: str) -> list[Block]:
             while (inner := next(lines, None)) is not None and not _FENCE.match(inner):
                 held.append(inner)
             if fenced := "\n".join(held).strip():
-                blocks.append(_fence(fenced, gap))
+                blocks.append(_fence(line, fenced, gap))
         elif _RULE.match(line):
-            blocks.append(Block(Kind.RULE, line, "", gap))
+            underlines_a_label = not gap and blocks and blocks[-1].name and not blocks[-1].text
+            if not underlines_a_label:
+                blocks.append(Block(Kind.RULE, line, "", gap))
         elif line.lstrip().startswith("|"):
             blocks.append(Block(Kind.ROW, line, line.strip(), gap))
         else:
@@ -104,10 +107,11 @@ def source(blocks: Sequence[Block]) -> str:
     return "\n".join("\n" * block.gap + block.source for block in blocks).strip()
 
 
-def _fence(held: str, gap: int) -> Block:
-    """A fence that opens with a negative's label is a negative, unless a prompt follows in it."""
-    is_negative = _line(held.partition("\n")[0], 0).role is Role.NEGATIVE and held.count("\n") < 2
-    is_negative = is_negative and not any(_line(line, 0).role is Role.PROMPT for line in held.split("\n"))
+def _fence(opening: str, held: str, gap: int) -> Block:
+    """A fence is a negative if its language says so, or if it holds nothing but a labelled one."""
+    roles = [_line(line, 0).role for line in held.split("\n", 2)]
+    holds_negative = roles[0] is Role.NEGATIVE and len(roles) < 3 and Role.PROMPT not in roles
+    is_negative = holds_negative or labels.role(opening) is Role.NEGATIVE
     return Block(Kind.FENCE, held, held, gap, role=Role.NEGATIVE if is_negative else Role.NONE)
 
 
@@ -119,12 +123,15 @@ def _line(line: str, gap: int) -> Block:
         text = marker["bold"] + text
     kind = Kind.BULLET if marker["bullet"] else Kind.TEXT
     if mark:
-        kind = Kind.NUMBERED if mark.isdigit() else Kind.LETTERED
+        kind = Kind.NUMBERED if mark.isnumeric() else Kind.LETTERED
     if banner := _BANNER.fullmatch(text):
         text = f"**{banner[1]}**"
     set_off = _SET_OFF.match(text)
     heading = (marker["hashes"] or "").strip() or (set_off and (set_off[1] or "[")) or ""
     label = _label(text, bool(heading))
+    if step := _STEP.match(text):
+        named = _label(step[1] + text[step.end() :], bool(heading))
+        label = named if named.role in (Role.PROMPT, Role.NEGATIVE, Role.NOTE) else label
     if label.role in (Role.PROMPT, Role.SERIES) and (second := _label(label.text, False)).role is Role.PROMPT:
         text = second.text or label.text
     else:
@@ -146,7 +153,7 @@ class _Label:
 def _label(text: str, is_heading: bool) -> _Label:
     if command := _IMAGINE.match(text):
         return _Label(command[1] + text[command.end() :], "imagine", Role.PROMPT, bold=True)
-    if (match := _NUMBERED_LABEL.match(text)) and labels.words(match["name"]) != "t":
+    if match := _NUMBERED_LABEL.match(text):
         role = labels.role(match["name"])
         if role not in (Role.NONE, Role.DETAIL):
             return _Label(_after(match), match["name"], role, max(_number(match["number"]), 1), bool(match["bold"]))
@@ -163,7 +170,7 @@ def _label(text: str, is_heading: bool) -> _Label:
         return _Label(rest, name, Role.INTRODUCTION)
     if role in (Role.NONE, Role.SERIES, Role.DETAIL):
         return _Label(text, name, Role.NONE if role is Role.NONE else Role.DETAIL, bold=bold)
-    return _Label(rest, name, role, bold=bold)
+    return _Label(text if rest and role is Role.NOTE else rest, name, role, bold=bold)
 
 
 def _after(label: re.Match[str]) -> str:

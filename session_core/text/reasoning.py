@@ -9,10 +9,11 @@ from .failures import is_failure
 _THOUGHT = "(?:seed:)?think|thinking|thought|thoughts|reasoning|scratchpad"
 # A word in brackets may be part of a prompt, so where it stands decides. A model's own token never is.
 _MARK = re.compile(
+    r"(?=[<\[.◁]|\A)(?:"
     rf"(?P<word_close></(?:{_THOUGHT})>|\[/(?:{_THOUGHT})\]|\.\.\.done thinking\.)"
     rf"|(?P<word_open><(?:{_THOUGHT})(?: \w{{1,20}}=[^<>]{{0,80}})?>|\[think\]|\AThinking\.\.\.(?=\n))"
     r"|(?P<token_close>◁/think▷|<channel\|>|<\|channel\|>final<\|message\|>|<unused95>|<\|end_of_thought\|>)"
-    r"|(?P<token_open>◁think▷|<\|channel>thought|<\|channel\|>analysis|<unused94>|<\|begin_of_thought\|>)",
+    r"|(?P<token_open>◁think▷|<\|channel>thought|<\|channel\|>analysis|<unused94>|<\|begin_of_thought\|>))",
     re.IGNORECASE,
 )
 _TURN_TOKEN = re.compile(
@@ -47,6 +48,8 @@ def has_marked_prompts(text: str) -> bool:
 
 
 def _without_reasoning(reply: str) -> str:
+    if reply.startswith('<details type="reasoning"'):
+        reply = reply.partition("</details>")[2]
     marks = list(_MARK.finditer(reply))
     last_close = max((mark.start() for mark in marks if _closes(mark)), default=-1)
     kept: list[str] = []

@@ -10,7 +10,7 @@ from .outline import Block, Kind
 
 Blocks = Sequence[Block]
 Found = list[Blocks]
-"""Each prompt's blocks. A lone fence or table cell is text that has yet to be read."""
+"""Each prompt's blocks. A lone fence is text that has yet to be read."""
 
 
 def find(blocks: Blocks) -> Found:
@@ -92,12 +92,16 @@ def _items(blocks: Blocks) -> list[int]:
         before = blocks[: starts[0]]
         if sum(blocks[at].role in (Role.DETAIL, Role.NEGATIVE) for at in starts) > len(starts) / 2:
             continue
-        if before and talk.lists_parts(before[-1].source):
+        if before and (talk.lists_parts(before[-1].source) or _is_caption(before)):
             continue
         # Several numbered items are a list after any remark; bullets under a description are its details.
         if (len(starts) > 1 and blocks[starts[0]].kind is not Kind.BULLET) or is_introduction(before):
-            return starts
+            return [at for at in starts if blocks[at].role is not Role.NEGATIVE]
     return []
+
+
+def _is_caption(blocks: Blocks) -> bool:
+    return talk.captions(blocks[0].source) and not talk.mentions_prompts(blocks[-1].source)
 
 
 def _lists(blocks: Blocks) -> list[list[int]]:
@@ -138,18 +142,21 @@ def _under(blocks: Blocks, starts: Sequence[int]) -> Found:
 
 
 def _section(blocks: Blocks) -> Found:
+    """What one start holds: labelled prompts, a list of them under a title, or its own text."""
     start, rest = blocks[0], blocks[1:]
-    own = replace(start, kind=Kind.TEXT, source=start.text, role=Role.NONE, name="")
-    is_only_a_title = not own.text or bodies.is_title(own) or bodies.reads_as_title(own.text)
+    is_only_a_title = not start.text or bodies.reads_as_title(start.text)
     if labelled := _where(rest, lambda block: block.role is Role.PROMPT):
-        inner = _under(rest, labelled)
-        if start.role is Role.PROMPT and not is_only_a_title:
-            return [*_unmarked([own, *rest[: labelled[0]]], True), *inner]
-        return inner
+        has_its_own = start.role is Role.PROMPT and not is_only_a_title
+        own = _unmarked(_opened(blocks[: labelled[0] + 1]), True) if has_its_own else []
+        return own + _under(rest, labelled)
     is_group = is_only_a_title and start.role is not Role.PROMPT and rest and rest[0].kind is Kind.NUMBERED
     if is_group and len(items := _items(rest)) > 1 and not any(rest[at].name for at in items):
-        return [body for part in _parts(rest, items) for body in _unmarked(_opened(part), True)]
+        return _each_item(rest, items)
     return _unmarked(_opened(blocks), True)
+
+
+def _each_item(blocks: Blocks, items: Sequence[int]) -> Found:
+    return [body for item in _parts(blocks, items) for body in _passage(_opened(item), True)]
 
 
 def _opened(blocks: Blocks) -> Blocks:
@@ -168,7 +175,7 @@ def _unmarked(blocks: Blocks, is_announced: bool = False) -> Found:
     for part in _parts(blocks, starts):
         line, passage = part[0].name, _opened(part)
         if is_announced and found and (items := _items(passage)):
-            found += [body for item in _parts(passage, items) for body in _passage(_opened(item), True)]
+            found += _each_item(passage, items)
             continue
         held = _passage(passage, True)
         if len(held) == 1 and (count := talk.stated_count(line)) and len(parts := divided(held[0], count)) == count:

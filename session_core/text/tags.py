@@ -6,7 +6,7 @@ from collections.abc import Callable
 from . import labels
 from .labels import Role
 
-_TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40}(?: \d{1,4})?)(?:\s[^<>=]{1,40}=[^<>]{0,200})?>")
+_TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40}(?: \w{1,10})?)(?:\s[^<>=]{1,40}=[^<>]{0,200})?>")
 _SQUARE_TAG = re.compile(r"\[(/?\w{0,20}prompt[ _]?\d{0,4})\]", re.IGNORECASE)
 
 

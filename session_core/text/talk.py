@@ -8,6 +8,7 @@ import re
 _REACH = 400
 _NUMBERS = {word: n for n, word in enumerate("two three four five six seven eight nine ten".split(), 2)}
 
+_EMOJI = re.compile("[\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]")
 _NARRATED = re.compile(r"\b(?:said|says|whisper(?:s|ed)|mutter(?:s|ed)|asks|cried|replied|shout(?:s|ed)|sighed)\b")
 _WORK = re.compile(
     r"\b(?:prompts?|versions?|ideas?|options?|suggestions?|variations?|alternatives?|descriptions?|concepts|for you)\b"
@@ -19,6 +20,7 @@ _CRAFT = re.compile(
     r"|in mind|prompts?|versions?|ideas?|subject|styles?|generator|tell me|(?:glad|happy) to)\b"
     r"|喜欢|调整|修改|需求|提示词"
 )
+_HERE_IS = re.compile(r"\bhere(?:'s| is| are)\b")
 _REMARK = re.compile(
     r"(?:that|what)(?:'s| is| an?) .{0,30}\b(?:idea|concept|choice|request|prompt)\b"
     r"|.*(?:考えました|作成しました|作りました|いただけ|ください|ご希望|ご要望)"
@@ -28,12 +30,13 @@ _GREETING = re.compile(
     r"|thanks|thank you|hello|hi|yes)(?:[!,.]| thing| for | [-–—]|—)|(?:what an? )?(?:great|good|nice|lovely|fun) "
     r"(?:idea|choice|request|concept)|here(?:'s| is| are| you go)|below (?:is|are)|based on (?:your|the)"
     r"|i(?:'ve|'d|'ll| have| will| would|'m happy| can)\b|happy to"
-    r"|好的|当然|以下|没问题|下面是|这是|かしこまり|承知|もちろん|はい、"
+    r"|好的|当然|以下|没问题|下面是|这是|こちら[がは]|かしこまり|承知|もちろん|はい、"
 )
 _PLANNING = re.compile(
     r"thoughts?$|thinking$|"
     r"(?:(?:okay|ok|alright|hmm+|so|well|first|now|wait|right)[,.]? )*"
     r"(?:the user(?:'s request| (?:wants|asks|asked|is asking|is looking|has|needs|would|provided|gave|request))"
+    r"|(?:the|my) (?:task|request|goal) is (?:to (?:write|create|make|generate|produce)|for)"
     r"|let(?: me|'s) (?:think|see[,.]|start by|analy[sz]e|break|consider|plan|craft|tackle|brainstorm)"
     r"|(?:i|we)(?: need to| should| must| have to|'ll| will|'m going to) (?:first )?"
     r"(?:write|create|craft|produce|generate|come up|think|output|describe|figure out|analy[sz]e|make sure)\b)"
@@ -45,11 +48,14 @@ _MUSING = re.compile(
 _CLOSING = re.compile(
     r"(?:please |just )?(?:would you like|do you (?:want|need|like)|want (?:me to|more)|shall i|should i|feel free"
     r"|(?:i )?hope (?:you|th)|if you(?:'d| would| want| need| like| prefer| have)|enjoy(?:[!.]| (?:creat|generat))"
-    r"|happy \w+ing\b|have fun|good luck[!.]|session tally|note: |are you happy|is there anything|how(?: does|'s) th"
-    r"|what do you think|does this (?:work|match|look|capture)|which (?:one|of these)|need (?:more|any|another)"
-    r"|you (?:can|could|may|might) (?:also|\w+ (?:the|th[ie]se?|it|them|any))|i can (?:also|\w+ (?:th|it|more|an))"
+    r"|happy \w+ing\W*$|have fun|good luck[!.]|session tally|note: |are you happy|is there anything|how(?: does|'s) th"
+    r"|(?:kindly|please) (?:advise|confirm|tell|share|specify|note)|ready (?:for (?:the next|more)|when)"
+    r"|(?:reply|answer|type|say) (?:with )?[*\"'`“]|what do you think|does this (?:work|match|look|capture)|which (?:one|of these)|need (?:more|any|another)"
+    r"|you (?:can|could|may|might) (?:also|adjust|tweak|modify|change|swap|add|use|paste|copy|replace|customi[sz]e"
+    r"|try|experiment|combine|mix|further|remove)\b|i can (?:also|\w+ (?:th|it|more|an))"
     r"|i(?:'ve| have)? (?:kept|added|made|used|chose|included|focused|avoided|tried|aimed|left|changed)\b"
-    r"|these (?:\w+ ){0,2}(?:prompts|ideas|options|variations|should)|(?:each|this|the|both|all) (?:\w+ )?prompts? "
+    r"|these (?:\w+ ){0,2}(?:prompts|ideas|options|variations|should)|(?:each|this|both|all) (?:\w+ )?prompts? "
+    r"|the (?:\w+ )?prompts? (?:above|should|are|\w+s)\b"
     r"|this (?:\w+ )?(?:version|revision|description) |this should "
     r"|(?:copy|paste|use) (?:and paste )?(?:th[ie]se?|it)\b)"
     r"|.*\b(?:let me know|just say the word|just ask[.!])"
@@ -67,7 +73,8 @@ _PARTS = re.compile(
 
 
 def _said(line: str) -> str:
-    return line[:_REACH].lower().replace("’", "'").lstrip(" \t*_>#([").rstrip(" \t*_")
+    said = _EMOJI.sub("", line[:_REACH]).lower().replace("’", "'")
+    return said.lstrip(" \t*_>#([").rstrip(" \t*_")
 
 
 def narrates(text: str) -> bool:
@@ -86,7 +93,7 @@ def mentions_prompts(line: str) -> bool:
 def announces(sentence: str) -> bool:
     """Whether the words before a colon hand over prompts: "Here is a shorter version"."""
     said = _said(sentence)
-    return bool(_WORK.search(said) and (_GREETING.match(said) or re.search(r"\bhere(?:'s| is| are)\b", said)))
+    return bool(_WORK.search(said) and (_GREETING.match(said) or _HERE_IS.search(said)))
 
 
 def addresses(line: str) -> bool:
@@ -99,11 +106,17 @@ def addresses(line: str) -> bool:
 
 def opens(line: str) -> bool:
     said = _said(line)
+    if said.endswith(":") and _HERE_IS.search(said):
+        return True
     if not _GREETING.match(said) or narrates(said):
         return False
-    short = len(said) < (25 if said.isascii() else 12)
-    to_the_user = said.count(".") and _PERSONAL.search(said) and not said.startswith("i")
-    return bool(short or to_the_user or said.endswith((":", "：", "!", "！")) or _WORK.search(said))
+    if said.endswith((":", "：")) or _WORK.search(said):
+        return True
+    if re.match("here(?:'s| is| are) ", said) and not said.endswith("!"):
+        return False
+    is_short = len(said) < (25 if said.isascii() else 12)
+    exclaims = said.endswith(("!", "！")) and said.count(",") < 2
+    return is_short or exclaims or ("." in said and not said.startswith("i") and bool(_PERSONAL.search(said)))
 
 
 def closes(line: str) -> bool:
@@ -128,6 +141,11 @@ def explains(line: str) -> bool:
 def lists_parts(line: str) -> bool:
     """Whether a list under this line holds the parts of one picture."""
     return bool(_PARTS.search(line[-_REACH:].lower())) and ends_in_colon(line) and not mentions_prompts(line)
+
+
+def captions(line: str) -> bool:
+    """Whether it opens the description of one picture, to which all that follows belongs."""
+    return bool(re.match(r"(?:the|this) (?:image|picture|photo\w*|painting|illustration) \w+s\b", _said(line)))
 
 
 def stated_count(line: str) -> int:

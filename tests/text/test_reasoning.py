@@ -15,6 +15,9 @@ from comfyui_session_memory.session_core.text import reasoning, replies
         "a fox\n<thought> hangs over it\nan owl",
         "PROMPT: I can't go on, she whispered.\nSTATE: the bridge is down",
         "I can't help with that, the clerk said. Mara turned away.",
+        "Low key, model, studio",
+        "no text",
+        "I can't provide for my family, a farmer in the dust, images of drought",
         "The request failed. Mara stared at the dark console.",
     ],
 )

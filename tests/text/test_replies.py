@@ -98,6 +98,10 @@ def test_other_shapes(reply):
         "Error 404 page as a linocut",
         "I can't believe it's morning, a tired baker yawns",
         "Scene 1 of a silent film, grainy",
+        "a fox on the ice\n\nYou can see the mountains behind it.",
+        "Here is a cat on a mat. It looks at you.\n\nSoft light falls from the left.",
+        "**Subject:** a fox\n\n**Style:** ink\n\n**Notes:** keep the background white",
+        "Stay positive: a smiling sun, poster",
         "a film set\nShot 1: wide",
         "Great Wall of China at dawn!\nmist in the valleys",
     ],
@@ -114,6 +118,26 @@ def test_details_stay_with_their_prompt():
     assert replies.split("PROMPT 1: fox\nPROMPT 2: owl\n\nThe ice is blue.") == ["fox", "owl\n\nThe ice is blue."]
     assert replies.split("fox\nNegative prompt: blur\nowl", 2) == ["fox\nNegative prompt: blur", "owl"]
     assert replies.split("PROMPT 1: __animal__ at dawn") == ["__animal__ at dawn"]
+
+
+@pytest.mark.parametrize(
+    ("form", "prompts"),
+    [
+        ("1. {}\n\n2. {}", [FOX, "Notes: sheet music blowing down a street"]),
+        ("1. {}\n\n2. {}", [FOX, "**Plan of a castle:** ink on vellum"]),
+        ("{}\n{}", [FOX, "Happy dancing children in the rain"]),
+        ("{}\n{}", [FOX, "The prompt box of a theatre, dusty"]),
+        ("### Notes of Autumn\n{}\n\n### Night\n{}", BOTH),
+        ("Video prompt 1: {}\nVideo prompt 2: {}", BOTH),
+        ("Chinese garden prompt: {}\nSea prompt: {}", BOTH),
+    ],
+)
+def test_a_prompt_that_sounds_like_an_aside_is_kept(form, prompts):
+    assert replies.split(form.format(*prompts), 2) == prompts
+
+
+def test_a_negative_in_a_list_is_no_prompt():
+    assert replies.split(f"- {FOX}\n- Negative: blur\n- {OWL}") == [f"{FOX}\n- Negative: blur", OWL]
 
 
 def test_chat_around_unmarked_prompts_is_dropped():
@@ -135,6 +159,7 @@ def test_chat_around_unmarked_prompts_is_dropped():
         ("1. fox\n2. owl", 3, "Expected 3 .* found 2: 'fox'; 'owl'"),
         ("fox\nowl", 3, "found 2"),
         ("- x\n" * 1001, 0, "limit is 1,000"),
+        ("x\n" * 20_001, 0, "over 20,000 lines"),
         ("x" * 1_000_001, 0, "limit is 1,000,000"),
     ],
     ids=lambda value: str(value)[:20],

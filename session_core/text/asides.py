@@ -70,7 +70,7 @@ def _after_planning(blocks: Sequence[Block]) -> int:
             break
         if after > end and _are_steps(blocks, end, after):
             end = after
-        elif after == end and talk.muses(blocks[end].source):
+        elif after == end and talk.thinks(blocks[end].source):
             end += 1
         else:
             break

@@ -134,8 +134,9 @@ def _under(blocks: Blocks, starts: Sequence[int]) -> Found:
     before, parts = blocks[: starts[0]], _parts(blocks, starts)
     first = parts[0][0]
     # The first label may have ended the request, so that the reply opens with its prompt.
-    is_second = first.place == 2 or first.name.lower().startswith(("alternat", "another", "bonus"))
-    found = find(before) if is_second and before and not first.kind is before[0].kind is Kind.NUMBERED else []
+    is_second = first.place == 2 and not any(block.place for block in before)
+    is_another = first.name.lower().startswith(("alternat", "another", "bonus"))
+    found = find(before) if is_second or is_another else []
     for part in bodies.without_neighbours(before, parts):
         found += _section(part)
     return found

@@ -42,15 +42,16 @@ _PLANNING = re.compile(
     r"(?:write|create|craft|produce|generate|come up|think|output|describe|figure out|analy[sz]e|make sure)\b)"
     r"|.{0,4}(?:用户(?:想|要|需|希望|让|提供)|我需要(?:先|生成|写|考虑)|ユーザー[はが].{0,30}(?:求め|望ん|依頼))"
 )
-_MUSING = re.compile(
-    r"\b(?:i|me|you|your|user|should|maybe|perhaps|let's|needs?|lacks|wait|prompts?|these)\b|\?|我|用户|应该|可能|提示词"
+_THINKING = re.compile(
+    r"\b(?:i|me|user|should|maybe|perhaps|let's|needs?|lacks|wait|prompts?)\b|我|用户|应该|可能|提示词"
 )
 _CLOSING = re.compile(
     r"(?:please |just )?(?:would you like|do you (?:want|need|like)|want (?:me to|more)|shall i|should i|feel free"
     r"|(?:i )?hope (?:you|th)|if you(?:'d| would| want| need| like| prefer| have)|enjoy(?:[!.]| (?:creat|generat))"
     r"|happy \w+ing\W*$|have fun|good luck[!.]|session tally|note: |are you happy|is there anything|how(?: does|'s) th"
     r"|(?:kindly|please) (?:advise|confirm|tell|share|specify|note)|ready (?:for (?:the next|more)|when)"
-    r"|(?:reply|answer|type|say) (?:with )?[*\"'`“]|what do you think|does this (?:work|match|look|capture)|which (?:one|of these)|need (?:more|any|another)"
+    r"|(?:reply|answer|type|say) (?:with )?[*\"'`“]|what do you think"
+    r"|does this (?:work|match|look|capture)|which (?:one|of these)|need (?:more|any|another)"
     r"|you (?:can|could|may|might) (?:also|adjust|tweak|modify|change|swap|add|use|paste|copy|replace|customi[sz]e"
     r"|try|experiment|combine|mix|further|remove)\b|i can (?:also|\w+ (?:th|it|more|an))"
     r"|i(?:'ve| have)? (?:kept|added|made|used|chose|included|focused|avoided|tried|aimed|left|changed)\b"
@@ -129,9 +130,14 @@ def plans(line: str) -> bool:
     return bool(_PLANNING.match(said)) and not narrates(said)
 
 
+def thinks(line: str) -> bool:
+    """Weak evidence of planning, for a line that follows some."""
+    return bool(_THINKING.search(_said(line)))
+
+
 def muses(line: str) -> bool:
-    """Weak evidence, for a line whose place already makes it doubtful."""
-    return bool(_MUSING.search(_said(line)))
+    """Weak evidence of any talk, for a line whose place already makes it doubtful."""
+    return thinks(line) or bool(re.search(r"\b(?:you|your|these)\b|\?", _said(line)))
 
 
 def explains(line: str) -> bool:

@@ -128,6 +128,8 @@ def test_details_stay_with_their_prompt():
         ("{}\n{}", [FOX, "Happy dancing children in the rain"]),
         ("{}\n{}", [FOX, "The prompt box of a theatre, dusty"]),
         ("### Notes of Autumn\n{}\n\n### Night\n{}", BOTH),
+        ("The user wants two.\n\n{}\n\n{}", ["a fox looking straight at you", OWL]),
+        ("Sure!\n1. **Idea:** birds\n2. **Prompt:** {}\n3. **Prompt:** {}", BOTH),
         ("Video prompt 1: {}\nVideo prompt 2: {}", BOTH),
         ("Chinese garden prompt: {}\nSea prompt: {}", BOTH),
     ],

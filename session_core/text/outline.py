@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import dropwhile
 
 from ..model.errors import InvalidInput
 from . import labels, talk
@@ -38,6 +39,10 @@ class Block:
     role: Role = Role.NONE
     numbered_label: bool = False
     bold_label: bool = False
+
+    @property
+    def is_numbered_prompt(self) -> bool:
+        return self.role is Role.PROMPT and self.numbered_label
 
     @property
     def is_item(self) -> bool:
@@ -101,6 +106,11 @@ def read(text: str) -> list[Block]:
             blocks.append(_line(line, gap))
         gap = 0
     return blocks
+
+
+def has_numbered_prompt(text: str) -> bool:
+    lines = (_line(line, 0) for line in text.split("\n", _MOST_LINES) if line.strip())
+    return any(block.text for block in dropwhile(lambda block: not block.is_numbered_prompt, lines))
 
 
 def source(blocks: Sequence[Block]) -> str:

@@ -4,6 +4,7 @@ import re
 
 from ..model import limits
 from ..model.errors import InvalidInput
+from . import outline, tags
 from .failures import is_failure
 
 _THOUGHT = "(?:seed:)?think|thinking|thought|thoughts|reasoning|scratchpad"
@@ -44,7 +45,8 @@ def answer(reply: str, name: str = "The LLM's reply", most: int = limits.RUN_CHA
 
 
 def has_marked_prompts(text: str) -> bool:
-    return bool(re.search(r"<prompt|prompt \d", text, re.IGNORECASE))
+    """Whether it holds a prompt in tags or under a numbered label, and does not merely mention one."""
+    return bool(tags.prompts(text)) or outline.has_numbered_prompt(text)
 
 
 def _without_reasoning(reply: str) -> str:
@@ -64,7 +66,7 @@ def _without_reasoning(reply: str) -> str:
                 kept.append(reply[position : mark.start()])
         elif is_quoted and mark["word_close"]:
             is_quoted = False
-        elif _ends_reasoning(mark):
+        elif mark.start() == position or _ends_reasoning(mark):
             # Some templates put the opening tag in the prompt: then all that precedes the closing one is reasoning.
             kept = [*kept, reply[position : mark.start()]] if mark.end() == len(reply) else []
             position = mark.end()

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ..model import limits
 from ..model.errors import InvalidInput
-from . import asides, bodies, json_replies, outline, sections, tags
+from . import asides, bodies, json_replies, outline, sections, tags, talk
 from .outline import Kind
 from .reasoning import answer
 
@@ -56,7 +56,11 @@ def _counted(found: Sequence[str], count: int) -> list[str]:
 def _read(text: str, count: int) -> list[str]:
     if prompts := tags.prompts(text) or _json(text):
         return prompts
-    found = sections.find(asides.removed(outline.read(text)))
+    outlined = outline.read(text)
+    # "Scene 1" is a label only if there is something for it to label.
+    if len(outlined) == 1 and outlined[0].name and not outlined[0].text and not talk.ends_in_colon(text):
+        return [text]
+    found = sections.find(asides.removed(outlined))
     if len(found) == 1 and count > 1:
         found = sections.divided(found[0], count)
     for blocks in found:

@@ -15,7 +15,7 @@ Found = list[Blocks]
 
 def find(blocks: Blocks) -> Found:
     """The surest marking wins: "Prompt 1", then "Scene 1" or a list, unless "Prompt:" stands outside those."""
-    if numbered := _where(blocks, lambda block: block.role is Role.PROMPT and block.numbered_label):
+    if numbered := _where(blocks, lambda block: block.is_numbered_prompt):
         return _under(blocks, numbered)
     labelled, outer = _labelled(blocks), _series(blocks) or _items(blocks)
     if outer and (not labelled or _encloses(outer, labelled)):

@@ -29,6 +29,7 @@ def test_text_that_only_resembles_reasoning_or_a_failure_loses_nothing(text):
     "reply",
     [
         "<think>a</think><think>b</think>a fox",
+        "</think>" * 9 + "a fox",
         "Keep it short.</think>a fox",
         "a fox\n<think>\nand now a second",
         "<|channel>thought\nshort<channel|>a fox",
@@ -47,3 +48,9 @@ def test_a_failure_is_refused_under_the_name_given():
 def test_a_refusal_among_the_prompts_stops_them_before_they_are_sampled():
     with pytest.raises(InvalidInput, match=r"^Prompt 2 is a failure message"):
         replies.split("PROMPT 1: a fox\nPROMPT 2: I'm sorry, but I can't help with that.")
+
+
+def test_marked_prompts_are_labels_or_tags_with_text_in_them():
+    marked = ["PROMPT 1: a fox", "Sure!\n### Prompt 1\n\na fox", "<prompt>a fox</prompt>"]
+    mentioned = ["prompt 3", "a fox, like prompt 2 but at night", "a screen showing <prompt> in green", "1. a fox"]
+    assert list(filter(reasoning.has_marked_prompts, marked + mentioned)) == marked

@@ -102,6 +102,8 @@ def test_other_shapes(reply):
         "Here is a cat on a mat. It looks at you.\n\nSoft light falls from the left.",
         "**Subject:** a fox\n\n**Style:** ink\n\n**Notes:** keep the background white",
         "Stay positive: a smiling sun, poster",
+        "prompt 3",
+        "Scene 1",
         "a film set\nShot 1: wide",
         "Great Wall of China at dawn!\nmist in the valleys",
     ],

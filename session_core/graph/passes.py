@@ -56,6 +56,9 @@ class Batch:
     def current_pass(self) -> int:
         return self.seats - max(len(self.pending) - 1, 0)
 
+    def ends_with(self, job: str) -> bool:
+        return self.is_full and self.pending == [job]
+
     def note(self, writer: str, run: Run) -> None:
         self.runs.setdefault(writer, {})[run.id] = run
 

@@ -85,7 +85,7 @@ class Editor:
                 self._host.warn(_why_no_run(execution, stored.name))
             if not blocking:
                 return []
-            if not (batch.is_full and batch.pending == [execution.id]):
+            if not batch.ends_with(execution.id):
                 for held in batch.kept[-1:]:
                     held.put_aside()
                 return []

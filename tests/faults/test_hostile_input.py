@@ -130,7 +130,8 @@ def test_a_megabyte_of_one_marker_takes_linear_time(tmp_path, flood):
         (tmp_path / "raw.txt").write_text(text, "utf-8")
         with suppress(SessionMemoryError):
             context(tmp_path / "raw.txt")
-        append(tmp_path / "story.txt", text)
+        with suppress(InvalidInput):
+            append(tmp_path / "story.txt", text)
         with suppress(InvalidInput):
             replies.split(text, 2)
         with suppress(InvalidInput):

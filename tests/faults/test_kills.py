@@ -1,5 +1,6 @@
 import io
 import itertools
+import json
 import os
 import random
 import shutil
@@ -12,10 +13,11 @@ from comfyui_session_memory.session_core.model.session import Run, Session
 from comfyui_session_memory.session_core.nodes import tensors
 from comfyui_session_memory.session_core.store import archives, copies, discarding, renaming, restoring, trash
 from comfyui_session_memory.session_core.store.drop_in import adopt
+from comfyui_session_memory.session_core.store.picture_files import RunFolder
 from comfyui_session_memory.session_core.store.stored_session import StoredSession
 from comfyui_session_memory.session_core.text import blocks
 from support import FIXTURES
-from support.nodes import append, document, greys, rate, read, review, stored, stored_greys, write
+from support.nodes import append, document, greys, load, rate, read, review, stored, stored_greys, write
 from support.processes import exit_code, killed_at, needs_fork, restart, spawn
 
 pytestmark = needs_fork
@@ -53,6 +55,7 @@ def test_kills_during_back_to_back_writes_to_a_2_mb_session(store, size):
 
         done = acknowledged_before_a_kill(work, rng)
         after = document()
+        assert json.loads(store.files("s").backup.read_bytes())["run_count"] >= start + done
         assert len(after["entries"]) == after["run_count"] >= start + done > start
         assert all(after["feedback"][str(start + n)]["prompts"]["1"]["rating"] == 5 for n in range(1, done + 1))
 
@@ -69,13 +72,16 @@ def test_kills_during_back_to_back_appends(tmp_path, size):
 
 
 def whole(session):
-    return stored_greys(1, session) == PICTURES and "REPLICATE" in read(session)[1]
+    """With its pictures' originals, records, stars and best mark."""
+    found, feedback = RunFolder(stored(session), 1).pictures(), load(session).runs[1].feedback[1]
+    kept = all(one.original and one.record.pixels for listed in found.values() for one in listed)
+    return stored_greys(1, session) == PICTURES and kept and (feedback.verdict(0).stars, feedback.best_image) == (5, 0)
 
 
 def restore_everything():
     store = comfy_host.studio.library
-    for item_id in trash.items(store):
-        restoring.restore(store, item_id, comfy_host.studio.contexts.files)
+    while items := trash.items(store):
+        restoring.restore(store, next(iter(items)), comfy_host.studio.contexts.files)
 
 
 def zip_of(store):
@@ -91,6 +97,7 @@ OPERATIONS = {
     "delete an image": lambda store: discarding.picture(stored(), 1, None, 1, 0),
     "reset and restore": lambda store: (read(reset=True), restore_everything()),
     "delete a run and restore": lambda store: (discarding.run(stored(), 1), restore_everything()),
+    "delete an image and restore": lambda store: (discarding.picture(stored(), 1, None, 1, 0), restore_everything()),
     "duplicate": lambda store: copies.duplicate(stored(), "t"),
     "import": lambda store: archives.import_zip(store, zip_of(store)),
 }
@@ -100,7 +107,7 @@ OPERATIONS = {
 def test_a_kill_at_any_step_leaves_every_session_whole(store, tmp_path, operation, size):
     write()
     review([greys(10, 20)])
-    rate(1, 1, 5)
+    rate(1, 1, best_image=0, pictures={"0": {"rating": 5}})
     pristine = shutil.copytree(store.root, tmp_path / "pristine")
     for step in itertools.count(0, size(2, 1)):
         shutil.rmtree(store.root)
@@ -114,6 +121,15 @@ def test_a_kill_at_any_step_leaves_every_session_whole(store, tmp_path, operatio
         if not killed:
             break
     assert step > 5
+
+
+def test_a_good_backup_exists_at_every_step_of_a_write(store):
+    write()
+    for step in itertools.count():
+        killed = killed_at(step, lambda: (rate(1, 1, notes="one"), rate(1, 1, notes="two")))
+        assert restoring.has_good_copy(stored()), step
+        if not killed:
+            break
 
 
 def test_a_kill_during_thumbnails_leaves_only_whole_images(store):

@@ -124,6 +124,21 @@ def test_rules_reach_the_system_prompt_and_the_preview_is_exact(api):
     assert api.post("briefing", session="s", token_budget=0)["left_out"] == {"rules": 2, "best": 1, "tried": 2}
 
 
+def test_the_preview_says_whether_it_knows_the_readers_settings(api):
+    write()
+    assert api.post("briefing", session="s")["settings_known"] is False
+    read(token_budget=80)
+    api.post("rename", session="s", to="t")
+    preview = api.post("briefing", session="t")
+    assert (preview["settings_known"], preview["token_budget"]) == (True, 80)
+
+
+def test_search_ignores_accents_and_punctuation(api):
+    write(["Café with zebra stripes", "a cafe"])
+    found = [api.get("history", session="s", search=query)["runs"] for query in ("cafe", "CAFÉ", "zebra, stripes")]
+    assert [len(runs[0]["prompts"]) for runs in found] == [2, 2, 1]
+
+
 def test_history_searches_filters_and_pages(api, earlier_sessions):
     def found(**query):
         runs = api.get("history", session="paired", **query)["runs"]

@@ -40,6 +40,32 @@ def test_append_prunes_and_does_not_repeat_the_last_block(path):
     assert context(path, count=1) == C
 
 
+def test_pruned_blocks_are_one_trash_item_and_come_back(path, api):
+    story = [f"PROMPT: scene {n}\nSTATE: {n}" for n in range(503)]
+    path.write_text("\n\n".join(story[:500]))
+    for block in story[500:]:
+        append(path, block)
+    (item,) = api.get("trash")["items"]
+    api.post("restore", id=item["id"])
+    assert (context(path, count=999), api.get("trash")["items"]) == ("\n\n".join(story), [])
+
+
+def test_what_two_stories_pruned_is_kept_apart(path, api):
+    for _ in range(2):
+        for block in (A, B, C):
+            append(path, block)
+        context(path, reset=True)
+    assert sorted(item["kind"] for item in api.get("trash")["items"]) == ["context", "context", "pruned", "pruned"]
+
+
+def test_reasoning_and_failures_are_no_part_of_the_story(path):
+    append(path, f"<think>\nPROMPT: a draft\nSTATE: none\n</think>\n{A}")
+    with pytest.raises(InvalidInput, match="failure message"):
+        append(path, "Empty response from Claude model.")
+    append(path, [B])
+    assert context(path) == f"{A}\n\n{B}"
+
+
 def test_a_seed_starts_only_an_empty_history(path):
     assert context(path) == ""
     assert not path.exists()

@@ -128,6 +128,24 @@ def test_prompt_list_gives_the_prompts_and_their_count():
     assert PromptList().split(TWO, 0) == (["a red fox", "a grey owl"], 2)
 
 
+def test_a_python_list_is_a_list_of_prompts():
+    assert (
+        PromptList().split(["a fox", "an owl"], 0)
+        == PromptList().split([["a fox\nan owl"]], 2)
+        == (["a fox", "an owl"], 2)
+    )
+    write([["a fox", "an owl"]])
+    assert load().runs[1].texts == ("a fox", "an owl")
+
+
+def test_the_writer_takes_whatever_prompt_list_gives():
+    prompts, _ = PromptList().split(
+        "PROMPT 1: I can't help falling in love, neon sign\nPROMPT 2: a <thought bubble>", 0
+    )
+    write(prompts)
+    assert load().runs[1].texts == ("I can't help falling in love, neon sign", "a <thought bubble>")
+
+
 def test_favorites_pair_the_best_prompts_with_their_best_images():
     assert Favorites().pick("s", 4, 9) == ([], [], [])
     write(["fox", "owl", "tram"])

@@ -19,6 +19,10 @@ def test_no_package_holds_user_data_or_tests(repository, wheel):
             assert any(name.endswith(needed) for name in names), needed
 
 
+def test_the_registry_name_is_not_the_earlier_packs_folder(wheel):
+    assert wheel.name.startswith("session_memory-")
+
+
 def test_serve_runs_from_a_wheel_and_from_a_git_url_in_a_clean_environment(
     repository, wheel, tmp_path, earlier_sessions, store
 ):

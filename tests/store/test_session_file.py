@@ -120,6 +120,23 @@ def test_a_prompt_edited_by_hand_keeps_its_rating(store):
     ]
 
 
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("removed", range(3))
+def test_a_prompt_removed_by_hand_takes_no_others_stars(store, version, removed):
+    texts = ["a red fox", "an owl in a tower", "a tram"] if version == 1 else ["a fox", "a cat", "a bee"]
+    write("\n".join(f"PROMPT {n}: {text}" for n, text in enumerate(texts, 1)))
+    for number, stars in enumerate((5, 1, 4), 1):
+        rate(1, number, stars)
+    edited = document()
+    (entry,) = edited["entries"]
+    entry["prompt"] = entry["prompt"].replace(f"PROMPT {removed + 1}: {texts[removed]}\n", "")
+    entry["split"] = [span[: 1 + version] for span in entry["split"]]
+    put(store, edited)
+    texts[removed] = ""
+    assert [(p.text, p.rating) for p in load().runs[1].prompts] == list(zip(texts, (5, 1, 4), strict=True))
+    assert [line.split('"')[1] for line in read()[1].split("\n")] == [text for text in texts if text]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_as_windows_saves_it_reads_the_same(earlier_sessions, store, encoding):
     text = (store.root / "paired.json").read_text("utf-8")

@@ -64,6 +64,15 @@ def rate(run, prompt, rating=None, session="s", **fields):
     reviewing.save_feedback(stored(session), run, {str(prompt): fields})
 
 
+def judge(run, prompt, picture, rating=None, session="s", **fields):
+    rate(
+        run,
+        prompt,
+        session=session,
+        pictures={str(picture): fields if rating is None else {"rating": rating, **fields}},
+    )
+
+
 def greys(*levels, size=16):
     return torch.stack([torch.full((size, size, 3), (level + 0.5) / 255) for level in levels])
 

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from aiohttp import web
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 
 class Baseline:
@@ -53,6 +54,14 @@ class Baseline:
             scale = min(1, math.sqrt(1_000_000 / (image.width * image.height)))
             image = image.resize((int(image.width * scale), int(image.height * scale)), Image.Resampling.LANCZOS)
             image.save(self.folder / f"img_{number}.jpg", quality=85)
+
+    def save_images(self, images: torch.Tensor, graph: str) -> None:
+        """As ComfyUI's Save Image does: Pillow's PNG at level 4, with the graph as text."""
+        for number, tensor in enumerate(images):
+            texts = PngInfo()
+            texts.add_text("prompt", graph)
+            image = Image.fromarray(np.clip(255 * tensor.numpy(), 0, 255).astype(np.uint8))
+            image.save(self.folder / f"img_{number}.png", pnginfo=texts, compress_level=4)
 
     async def get_run(self, request: web.Request) -> web.Response:
         document, run = self._load(), request.query["run"]

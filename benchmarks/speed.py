@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,81 +18,36 @@ from itertools import count, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
-from unittest import mock
 
-import torch
 from aiohttp import web
 
 from comfyui_session_memory import comfy_host
 from comfyui_session_memory.context_manager import ContextManager
 from comfyui_session_memory.session_core.http import serving
-from comfyui_session_memory.session_core.nodes import tensors
 from comfyui_session_memory.session_core.nodes.studio import Studio
-from comfyui_session_memory.session_core.store import picture_files
-from comfyui_session_memory.session_core.text import tokens
 from comfyui_session_memory.session_memory import Favorites, PromptList
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
+import speed_pictures
 from baseline import Baseline
-from simulation import HELD_OUT, hidden_taste, synthetic_prompt
-from support import announced_address, browser, stop
-from support.nodes import rate, read, review, write
+from support import announced_address, fetch, stop
+from support.nodes import another_worker, rate, read, review, stored, write
 from support.server import Server
-
-Action = Callable[[], object]
-WORDS = tokens.WORDS_FILE.read_text("ascii").split()[-12_000::3]
-WORD_WEIGHTS = [1 / rank for rank in range(5, len(WORDS) + 5)]
-RATER = hidden_taste(HELD_OUT, random.Random(0))
+from timing import Action, row, table, timed
+from workloads import document, picture, prompts, reply
 
 
-def prompts(rng: random.Random) -> list[str]:
-    """Four of about 600 characters: a synthetic prompt, then clauses of words with a natural spread of frequency."""
-
-    def one() -> str:
-        words = rng.choices(WORDS, WORD_WEIGHTS, k=60)
-        return ", ".join([synthetic_prompt(HELD_OUT, rng), *(" ".join(words[at : at + 6]) for at in range(0, 60, 6))])
-
-    return [one() for _ in range(4)]
-
-
-def reply(texts: list[str]) -> str:
-    return "\n\n".join(f"PROMPT {number}: {text}" for number, text in enumerate(texts, 1))
-
-
-def document(runs: int) -> dict[str, Any]:
-    """In the earlier pack's format, with every prompt rated and one in ten annotated."""
-    rng, entries, feedback = random.Random(runs), [], {}
-    for run in range(1, runs + 1):
-        texts, header = prompts(rng), f"--- RUN {run} ---\n"
-        entries.append({"prompt": f"{header}{reply(texts)}\n", "summary": f"{header}{texts[0][:450]}\n"})
-        notes = [" ".join(rng.choices(WORDS, k=6)) if rng.random() < 0.1 else "" for _ in texts]
-        given = {str(n + 1): {"rating": RATER.rate(text, rng), "notes": notes[n]} for n, text in enumerate(texts)}
-        feedback[str(run)] = {"prompts": given}
-    return {"run_count": runs, "entries": entries, "feedback": feedback}
-
-
-def picture(side: int, batch: int = 4) -> torch.Tensor:
-    smooth = torch.nn.functional.interpolate(torch.rand(batch, 3, 48, 48), (side, side), mode="bicubic")
-    return smooth.permute(0, 2, 3, 1).contiguous().add_(0.03 * torch.randn(batch, side, side, 1))
-
-
-def timed(*actions: Action, before: Action = lambda: None, repeats: int = 15) -> list[float]:
-    """Median milliseconds. The actions take turns, so that they meet the same machine; the first turn is a warm-up."""
-    times: list[list[float]] = [[] for _ in actions]
-    for _ in range(repeats + 1):
-        for action, taken in zip(actions, times, strict=True):
-            before()
-            # Otherwise our fsync would pay for what the baseline has left unwritten.
-            getattr(os, "sync", list)()
-            start = time.perf_counter()
-            action()
-            taken.append(1000 * (time.perf_counter() - start))
-    return [median(taken[1:]) for taken in times]
-
-
-async def nothing(_: web.Request) -> web.Response:
+async def nothing(request: web.Request) -> web.Response:
+    if "wait" in request.query:
+        await asyncio.sleep(1)
     return web.json_response({})
+
+
+def _chromium() -> Any:
+    from support import browser
+
+    return browser.chromium()
 
 
 class Bench:
@@ -103,10 +59,11 @@ class Bench:
         self.studio = comfy_host.studio = Studio(folder / "store")
         self.studio.library.root.mkdir()
         shutil.copy(self.baseline.path, self.studio.library.root / "s.json")
-        (jpeg,) = tensors.encoded(picture(1024, 1))
-        for run in list(self.studio.library.load("s").runs.values())[-30:]:
-            for prompt in range(1, 5):
-                picture_files.add(self.studio.library, "s", run, prompt, jpeg)
+        batch = picture(1024)
+        for _ in range(30):
+            write(reply(prompts(self.rng)))
+            review([batch], keep_originals="none")
+        self.latest = runs + 30
         self.server = Server(self._application)
         self.connection = http.client.HTTPConnection("127.0.0.1", self.server.port)
 
@@ -130,11 +87,15 @@ class Bench:
         return content
 
     def rating(self) -> dict[str, Any]:
-        """Never the same as the last, so that it is always written."""
-        return {"run": self.runs, "prompts": {"1": {"rating": next(self.turn) % 5 + 1}}}
+        """At a random place, and never the stars that it has, so that it is always written."""
+        run, prompt = self.rng.randint(1, self.runs), self.rng.randint(1, 4)
+        stars = stored().load().runs[run].prompts[prompt - 1].rating
+        return {"run": run, "prompts": {str(prompt): {"rating": stars % 5 + 1}}}
 
     def rate(self) -> None:
-        rate(self.runs, 1, next(self.turn) % 5 + 1)
+        rating = self.rating()
+        ((prompt, fields),) = rating["prompts"].items()
+        rate(rating["run"], prompt, **fields)
 
     def touch(self) -> None:
         """The store must then read the file again."""
@@ -159,12 +120,12 @@ class Bench:
     def routes(self) -> dict[str, Action]:
         archive = self.ask("export?session=s")
         gets = {
-            "Open a run": f"run?session=s&run={self.runs}",
-            "Image preview": f"image?session=s&run={self.runs}&prompt=1&image=0&size=500",
+            "Open a run": f"run?session=s&run={self.latest}",
+            "Image preview": f"image?session=s&run={self.latest}&prompt=1&image=0&size=500",
             "History, first page": "history?session=s",
             "Search": "history?session=s&search=glacier+linocut",
             "Next unrated prompt": "unrated?session=s",
-            "Repeats": f"repeats?session=s&run={self.runs}",
+            "Repeats": f"repeats?session=s&run={self.latest}",
             "Taste": "taste?session=s",
             "Export JSONL": "export_rated?session=s",
             "Export zip": "export?session=s",
@@ -191,11 +152,25 @@ class Bench:
             "Context Manager, append": lambda: manage(
                 story, self.runs, "Append_and_Prune", False, str(next(self.turn))
             ),
-            "First load of the file": lambda: Studio(self.studio.library.root).store.load("s"),
+            "First load of the file": lambda: another_worker().load(),
         }
 
+    def rating_while(self, route: str) -> float:
+        """A rating's time over HTTP while another client asks for `route` without a break."""
+        done = threading.Event()
+
+        def browse() -> None:
+            while not done.is_set():
+                fetch(f"{self.server.url}/session_memory/{route}")
+
+        (browsing := threading.Thread(target=browse)).start()
+        (taken,) = timed(lambda: self.ask("feedback", self.rating()), before=lambda: time.sleep(0.1), repeats=9)
+        done.set()
+        browsing.join()
+        return taken
+
     def first_paint(self) -> float:
-        with browser.chromium() as chromium:
+        with _chromium() as chromium:
             page = chromium.new_page()
 
             def paint() -> None:
@@ -216,14 +191,22 @@ class Bench:
             }
             return frames;
         }"""
-        with browser.chromium() as chromium:
+        with _chromium() as chromium:
             page = chromium.new_page()
             page.goto(f"{self.server.url}{serving.PAGE}?session=s")
             page.get_by_role("button", name="History").click()
             return sorted(page.evaluate(script, self.runs))
 
     def serve_command(self) -> None:
-        command = [Path(sys.executable).with_name("session-memory"), "serve", self.studio.library.root, "--port", "0"]
+        command = [
+            sys.executable,
+            "-c",
+            f"import {serving.__name__} as s; s.main()",
+            "serve",
+            self.studio.library.root,
+            "--port",
+            "0",
+        ]
         stop(announced_address(command)[0])
 
     def longest_stall(self, action: Action) -> float:
@@ -243,32 +226,7 @@ class Bench:
         return 1000 * max(later - earlier for earlier, later in pairwise(list(ticks)))
 
 
-def row(*cells: object) -> None:
-    text = (f"{cell:,.{int(cell < 100)}f}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print("| " + " | ".join(text) + " |", flush=True)
-
-
-def table(*heads: str) -> None:
-    print()
-    row(*heads)
-    row(*["---"] * len(heads))
-
-
-def compare_thumbnails(baseline: Baseline, side: int) -> None:
-    batch = picture(side)
-
-    def with_older_torch() -> None:
-        with mock.patch.object(tensors, "_torch_has_lanczos", lambda: False):
-            review([batch], "pictures")
-
-    old, ours, older = timed(
-        lambda: baseline.thumbnails(batch), lambda: review([batch], "pictures"), with_older_torch, repeats=7
-    )
-    row(f"Thumbnails of 4 images, {side} px square", old, ours, f"{old / ours:.1f}x")
-    row("the same, without torch's Lanczos", old, older, f"{old / older:.1f}x")
-
-
-def compare(folder: Path) -> None:
+def compare(folder: Path, with_browser: bool) -> None:
     bench = Bench(folder, 1000)
     table(f"Work ({bench.baseline.path.stat().st_size / 1e6:.1f} MB session)", "Baseline, ms", "Ours, ms", "Speed-up")
     for name, (old, ours) in bench.side_by_side():
@@ -276,9 +234,6 @@ def compare(folder: Path) -> None:
     (floor,) = timed(lambda: bench.ask("nothing"), before=bench.baseline.read)
     row("An HTTP route that does nothing", "", floor, "")
     row("Save a rating after another process wrote", "", *timed(bench.rate, before=bench.touch), "")
-    write(session="pictures")
-    for side in (1024, 2048, 4096):
-        compare_thumbnails(bench.baseline, side)
 
     table("Route, at 1,000 runs", "Longest stall of the event loop, ms")
     for name, action in bench.routes().items():
@@ -286,22 +241,61 @@ def compare(folder: Path) -> None:
     copies = [json.loads(bench.ask("duplicate", {"to": f"cold{n}"}))["session"] for n in range(5)]
     stalls = [bench.longest_stall(partial(bench.ask, f"run?session={name}")) for name in copies]
     row("Open a run of a session not yet in memory", max(stalls))
-    frames = bench.scrolling()
-    print(f"\nScrolling History: {median(frames):.0f} ms a frame; 99% within {frames[len(frames) * 99 // 100]:.0f} ms")
+    if with_browser:
+        frames = bench.scrolling()
+        print(
+            f"\nScrolling History: {median(frames):.0f} ms a frame; 99% within {frames[len(frames) * 99 // 100]:.0f} ms"
+        )
     bench.server.stop()
 
 
-def scale(folder: Path, sizes: list[int]) -> None:
+def scale(folder: Path, sizes: list[int], with_browser: bool) -> None:
     results: dict[str, list[float]] = {}
     for runs in sizes:
         bench = Bench(folder / str(runs), runs)
         for name, action in (bench.routes() | bench.nodes() | {"`serve`, until ready": bench.serve_command}).items():
             results.setdefault(name, []).extend(timed(action, before=bench.rate, repeats=5))
-        results.setdefault("Panel, first paint", []).append(bench.first_paint())
+        if with_browser:
+            results.setdefault("Panel, first paint", []).append(bench.first_paint())
         bench.server.stop()
     table("Milliseconds, just after a rating", *(f"{runs:,} runs" for runs in sizes))
     for name, times in results.items():
         row(name, *times)
+
+
+def browsing(folder: Path, runs: int) -> None:
+    bench = Bench(folder, runs)
+    table(f"A rating over HTTP at {runs:,} runs, while another client", "Milliseconds", "Against none")
+    alone = bench.rating_while("nothing?wait=1")
+    row("is idle", alone, "")
+    routes = {
+        "opens a run's repeats, from cold": f"repeats?session=s&run={bench.latest}",
+        "pages through History": "history?session=s&offset=10",
+        "searches": "history?session=s&search=glacier+linocut",
+        "looks at Taste": "taste?session=s",
+        "exports the ratings": "export_rated?session=s",
+    }
+    for name, route in routes.items():
+        row(name, taken := bench.rating_while(route), f"{taken / alone:.1f}x")
+    bench.server.stop()
+
+
+def memory(folder: Path) -> None:
+    """In a process of its own, which has held nothing else."""
+    folder.mkdir()
+    data = json.dumps(document(1000))
+    for number in range(48):
+        (folder / f"s{number}.json").write_text(data)
+    script = """import resource, sys, pathlib
+from comfyui_session_memory import comfy_host, session_memory
+comfy_host.studio = type(comfy_host.studio)(pathlib.Path(sys.argv[1]))
+for number in range(48):
+    session_memory.Reader().read(f"s{number}", False, 0)
+    print(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize() >> 20)"""
+    sizes = subprocess.check_output([sys.executable, "-c", script, folder], text=True).split()
+    counts = (1, 6, 12, 24, 48)
+    table("Sessions of 1,000 runs read", *map(str, counts))
+    row("The process, MB", *(sizes[number - 1] for number in counts))
 
 
 def start_up(folder: Path) -> None:
@@ -316,12 +310,21 @@ start = time.perf_counter(); import comfyui_session_memory; print(1000 * (time.p
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[30, 1000, 10_000], help="runs a session, for scaling")
+    parser.add_argument("--no-browser", action="store_true", help="leave out the panel's timings")
+    parts: dict[str, Callable[[Path], None]] = {
+        "writes": lambda folder: compare(folder, not args.no_browser),
+        "pictures": speed_pictures.compare,
+        "scale": lambda folder: scale(folder, args.sizes, not args.no_browser),
+        "browsing": lambda folder: browsing(folder, max(args.sizes)),
+        "memory": memory,
+        "start-up": start_up,
+    }
+    parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))
     args = parser.parse_args()
-    # Not in the system's temporary folder, which may be in memory, where fsync costs nothing.
-    with tempfile.TemporaryDirectory(prefix=".bench-", dir=Path.cwd()) as folder:
-        compare(Path(folder, "compare"))
-        scale(Path(folder), args.sizes)
-        start_up(Path(folder, "bytecode"))
+    for name in args.only:
+        # Not in the system's temporary folder, which may be in memory, where fsync costs nothing.
+        with tempfile.TemporaryDirectory(prefix=".bench-", dir=Path.cwd()) as folder:
+            parts[name](Path(folder, name))
 
 
 if __name__ == "__main__":

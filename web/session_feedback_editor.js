@@ -6,11 +6,11 @@ import { Banner } from "./comfy/banner.js";
 import { guardPanels } from "./comfy/guards.js";
 import { Nodes } from "./comfy/nodes.js";
 import { el } from "./panel/widgets/dom.js";
-import { Workspace } from "./panel/state/workspace.js";
+import { openWorkspace } from "./panel/browser.js";
 
 const FOLLOW_MS = 300;
 
-const workspace = new Workspace((path) => api.apiURL(path));
+const workspace = openWorkspace((path) => api.apiURL(path));
 const nodes = new Nodes(workspace, () => app.rootGraph ?? app.graph);
 export const banner = new Banner(workspace, nodes.surroundings);
 

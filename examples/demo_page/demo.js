@@ -1,12 +1,16 @@
 import { asApiError } from "/session_memory/web/panel/state/client.js";
 import { setText } from "/session_memory/web/panel/widgets/dom.js";
 import { Panel } from "/session_memory/web/panel/panel.js";
-import { Workspace } from "/session_memory/web/panel/state/workspace.js";
+import { openWorkspace } from "/session_memory/web/panel/browser.js";
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-const workspace = new Workspace((path) => path);
-const panel = new Panel(byId("panel"), workspace, { choose, renamed: (_, to) => choose(to), linkToPage: true });
+const workspace = openWorkspace((path) => path);
+const panel = new Panel(byId("panel"), workspace, {
+  choose,
+  renamed: (from, to) => panel.renamed(from, to),
+  linkToPage: true,
+});
 
 /** @param {string} session */
 function choose(session) {

@@ -11,3 +11,12 @@ def panel(page, api):
         write([f"{animal} number {run}" for animal in FOUR], "a summary")
         review([greys(*range(20, 180, 20), size=600)])
     return PanelPage(page).visit(api)
+
+
+@pytest.fixture
+def simple(page, api):
+    """The full page, on the last of three runs with four prompts and one picture each."""
+    for run in (1, 2, 3):
+        write([f"{animal} number {run}" for animal in FOUR])
+        review([greys(20, 60, 100, 140)])
+    return PanelPage(page).visit(api)

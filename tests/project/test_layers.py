@@ -71,13 +71,19 @@ def test_only_the_entry_script_imports_comfyuis_front_end():
 
 @pytest.mark.parametrize(
     ("folder", "allowed"),
-    [("panel/widgets", ["panel/widgets", "panel/state"]), ("panel", ["panel"])],
+    [("panel/state", ["panel/state"]), ("panel/widgets", ["panel/widgets", "panel/state"]), ("panel", ["panel"])],
 )
 def test_the_panels_imports_run_one_way(folder, allowed):
     homes = [ROOT / "web" / name for name in allowed]
     for path in ROOT.glob(f"web/{folder}/**/*.js"):
         for target in re.findall(r'from "(\..*)";', path.read_text("utf-8")):
             assert any(map((path.parent / target).resolve().is_relative_to, homes)), (path.name, target)
+
+
+def test_the_panels_state_is_handed_its_clock_and_knows_no_page():
+    page = re.compile(r"\b(?:document|window|location|navigator|Date)\.|setTimeout|setInterval|addEventListener")
+    files = ROOT.glob("web/panel/state/*.js")
+    assert [(path.name, found) for path in files for found in page.findall(path.read_text("utf-8"))] == []
 
 
 def test_nothing_shipped_trips_the_registrys_rules():

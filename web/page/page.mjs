@@ -2,11 +2,17 @@
 
 import { asApiError } from "../panel/state/client.js";
 import { Panel } from "../panel/panel.js";
-import { Workspace } from "../panel/state/workspace.js";
+import { openWorkspace } from "../panel/browser.js";
 
-const workspace = new Workspace((path) => new URL(`..${path}`, location.href).href);
+const workspace = openWorkspace((path) => new URL(`..${path}`, location.href).href);
 const root = /** @type {HTMLElement} */ (document.getElementById("panel"));
-const panel = new Panel(root, workspace, { choose, renamed: (_, to) => choose(to) });
+const panel = new Panel(root, workspace, {
+  choose,
+  renamed(from, to) {
+    panel.renamed(from, to);
+    choose(to);
+  },
+});
 
 /** @param {string} session */
 function choose(session) {

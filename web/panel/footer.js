@@ -1,8 +1,13 @@
+import { Failures } from "./review/failures.js";
+import { asApiError, sameSession } from "./state/client.js";
+import { runKey } from "./state/runs.js";
 import { countdown } from "./widgets/countdown.js";
 import { button, el, fill, setText } from "./widgets/dom.js";
+import { Notice } from "./widgets/notice.js";
 import { soundSwitch } from "./widgets/sound.js";
 
 /** @import { Cursor } from "./state/cursor.js" */
+/** @import { Goal } from "./types.js" */
 
 function hint() {
   return matchMedia("(pointer: coarse)").matches
@@ -13,79 +18,100 @@ function hint() {
 /** Whether everything is saved, what failed, whether the workflow waits, and Save Feedback. */
 export class Footer {
   #cursor;
-  #said = "";
-  #shownFailures = "";
+  #actions;
+  /** A remark, and the state of things in which it was true. */
+  #said = { text: "", about: "" };
   #shownPause = "";
-  #failures = el("div", { class: "sm-failures", role: "alert" });
+  #working = false;
+  #failures;
+  notice = new Notice();
   #pause = el("div", { class: "sm-row sm-wrap sm-pause", role: "status" });
+  #pauseProblem = el("p", { class: "sm-problem", role: "alert" });
+  #toPause = button("Show", () => this.#actions.open({ run: this.#cursor.pause?.runs[0] ?? null }));
   #status = el("span", { class: "sm-grow sm-muted", role: "status" });
+  #batch = el("span", { class: "sm-muted", role: "status" });
   #save = button("Save Feedback", () => this.save());
-  element = el(
-    "div",
-    { class: "sm-footer" },
-    this.#failures,
-    this.#pause,
-    el("div", { class: "sm-row" }, this.#status, this.#save),
-  );
 
-  /** @param {Cursor} cursor */
-  constructor(cursor) {
+  /**
+   * @param {Cursor} cursor
+   * @param {{open: (goal: Goal) => void, isReviewing: () => boolean, pauseEnded: () => void}} actions
+   */
+  constructor(cursor, actions) {
     this.#cursor = cursor;
+    this.#actions = actions;
+    this.#failures = new Failures(cursor);
+    const last = el("div", { class: "sm-row" }, this.#status, this.#batch, this.#save);
+    const rows = [this.notice.element, this.#failures.element, this.#pause, this.#pauseProblem, last];
+    this.element = el("div", { class: "sm-footer" }, ...rows);
   }
 
-  /** @param {string} text */
+  get #state() {
+    const { session, run, gone, items } = this.#cursor;
+    return [session, runKey(run), run?.latest, gone, items.length].join();
+  }
+
+  /** @param {string} text It stays until something is edited, or another run comes or is shown. */
   say(text) {
-    this.#said = text;
+    this.#said = { text, about: this.#state };
     this.show();
   }
 
   async save() {
-    const { session, workspace } = this.#cursor;
-    if (await workspace.saveAndContinue(session)) this.say("Saved");
+    const { session, workspace, pause } = this.#cursor;
+    this.#working = true;
+    this.show();
+    const done = await workspace.saveAndContinue(session);
+    this.#working = false;
+    const stuck = pause && !done && !workspace.outbox.unsaved(session).length;
+    setText(this.#pauseProblem, stuck ? "The workflow could not be continued. Press Save Feedback again." : "");
+    this.say(done && !this.#cursor.error ? "Saved" : "");
+    if (done && pause) this.#actions.pauseEnded();
+  }
+
+  /** @param {string} token */
+  async #cancel(token) {
+    const failure = await this.#cursor.workspace.cancel(token).catch(asApiError);
+    setText(this.#pauseProblem, failure ? `The job could not be cancelled. ${failure.message}` : "");
+    if (!failure) this.#actions.pauseEnded();
   }
 
   show() {
-    const { session, workspace, error } = this.#cursor;
+    const { session, workspace } = this.#cursor;
     const unsaved = workspace.outbox.unsaved(session);
-    const failed = unsaved.filter(({ failure }) => failure);
-    const idle = error?.code === "offline" ? error.message : this.#said || hint();
-    setText(this.#status, failed.length ? "Not saved" : unsaved.length ? "Saving…" : idle);
-    this.#showFailures(failed);
+    if (unsaved.length || this.#said.about !== this.#state) this.#said.text = "";
+    const saving = (unsaved.length || this.#working) && "Saving…";
+    const failed = unsaved.some(({ failure }) => failure) && "Not saved";
+    setText(this.#status, [failed || saving, this.#trouble].filter(Boolean).join(" · ") || this.#said.text || hint());
+    const batch = workspace.batches.find((one) => sameSession(one.session, session));
+    setText(this.#batch, batch ? `Rendering pass ${batch.pass} of ${batch.passes}` : "");
+    this.#failures.show();
     this.#showPause();
   }
 
-  /** @param {ReturnType<Cursor["workspace"]["outbox"]["unsaved"]>} failed */
-  #showFailures(failed) {
-    const { session, workspace } = this.#cursor;
-    const lines = failed.map(({ draft: { session, run, prompt, fields } }) => {
-      const given = [fields.rating !== undefined && `${fields.rating}★`, fields.notes].filter(Boolean).join(", ");
-      return `${session}, run ${run}, prompt ${prompt}${given && ": "}${given}`;
-    });
-    const causes = [...new Set(failed.map(({ failure }) => failure?.message))].join(" ");
-    if (causes + lines === this.#shownFailures) return;
-    this.#shownFailures = causes + lines;
-    if (!failed.length) return fill(this.#failures);
-    fill(
-      this.#failures,
-      el("p", { class: "sm-problem" }, `${causes} Your changes are kept in this browser until they are saved.`),
-      ...lines.map((line) => el("p", {}, line)),
-      el(
-        "div",
-        { class: "sm-row" },
-        button("Retry now", () => workspace.outbox.flush(session)),
-        button("Discard them", () => failed.forEach(({ key }) => workspace.outbox.discard(key))),
-      ),
-    );
+  get #trouble() {
+    const { phase, move, error, workspace, session } = this.#cursor;
+    if (phase === "stalled") return move?.goal?.run ? `Waiting for run ${move.goal.run}…` : "Waiting for the server…";
+    return error?.code === "offline" && !workspace.outbox.unsaved(session).length && error.message;
   }
 
   #showPause() {
-    const [pause] = this.#cursor.workspace.pausesOf(this.#cursor.session);
+    const { pause, run } = this.#cursor;
     this.#save.classList.toggle("sm-primary", Boolean(pause));
-    if ((pause?.token ?? "") === this.#shownPause) return;
-    this.#shownPause = pause?.token ?? "";
+    const inView = this.#actions.isReviewing() && Boolean(pause?.runs.includes(run?.run ?? 0));
+    const state = pause ? `${pause.token} ${inView}` : "";
+    if (state === this.#shownPause) return;
+    this.#shownPause = state;
+    setText(this.#pauseProblem, "");
     if (!pause) return fill(this.#pause);
     const runs = `run${pause.runs.length > 1 ? "s" : ""} ${pause.runs.join(", ")}`;
-    const text = el("span", { class: "sm-grow" }, `Waiting for you: rate ${runs}, then Save Feedback to continue.`);
-    fill(this.#pause, text, countdown(pause.deadline), soundSwitch());
+    setText(this.#toPause, `Show run ${pause.runs[0]}`);
+    fill(
+      this.#pause,
+      el("span", { class: "sm-grow" }, `Waiting for you: rate ${runs}, then Save Feedback to continue.`),
+      countdown(pause.deadline),
+      !inView && this.#toPause,
+      button("Cancel job", () => this.#cancel(pause.token)),
+      soundSwitch(),
+    );
   }
 }

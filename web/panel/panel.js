@@ -1,11 +1,13 @@
 import { Briefing } from "./taste/briefing.js";
-import { asApiError } from "./state/client.js";
+import { sameSession } from "./state/client.js";
 import { Cursor } from "./state/cursor.js";
 import { openDialog } from "./widgets/dialog.js";
 import { button, el, fill, icon, iconButton, message, setText } from "./widgets/dom.js";
 import { Footer } from "./footer.js";
 import { History } from "./history/history.js";
 import { isolate, listener, shortcutList } from "./widgets/keyboard.js";
+import { refuseOwnDrops } from "./review/dragging.js";
+import { reloadBroken } from "./review/media.js";
 import { Review } from "./review/review.js";
 import { Sessions } from "./sessions/sessions.js";
 import { soundSwitch } from "./widgets/sound.js";
@@ -13,8 +15,7 @@ import { Taste } from "./taste/taste.js";
 
 /** @import { ApiError } from "./state/client.js" */
 /** @import { Shortcut } from "./widgets/keyboard.js" */
-/** @import { Draft } from "./state/outbox.js" */
-/** @import { Place, Surroundings, View } from "./types.js" */
+/** @import { Edit, Goal, Surroundings, View } from "./types.js" */
 /** @import { Workspace } from "./state/workspace.js" */
 
 /** The review panel, the same in a node, in a dialog and on the full page. */
@@ -29,7 +30,6 @@ export class Panel {
   /** @type {View} */
   #view;
   #drawn = "";
-  #followedPause = "";
   #name = el("span", { class: "sm-one-line" });
   #pageLink = el("a", { class: "sm-button sm-quiet sm-square", target: "_blank" }, icon("open"));
   #body = el("div", { class: "sm-view" });
@@ -42,15 +42,21 @@ export class Panel {
   constructor(root, workspace, surroundings) {
     this.root = root;
     this.#surroundings = surroundings;
-    const cursor = new Cursor(
-      workspace,
-      () => this.#draw(),
-      () => this.#review.isBusy,
-    );
-    const open = (/** @type {Place} */ place) => this.#open(place);
+    const cursor = new Cursor(workspace, {
+      changed: (saved) => this.#changed(saved),
+      renamed: (from, to) => surroundings.renamed(from, to),
+      missing: (run) => this.#footer.notice.fail(`Run ${run} is no longer in this session.`),
+      isShown: () => root.offsetWidth > 0 && !document.hidden,
+      isEngaged: () => this.#review.isEngaged,
+    });
+    const open = (/** @type {Goal} */ goal) => this.#open(goal);
     this.#cursor = cursor;
-    this.#footer = new Footer(cursor);
-    this.#view = this.#review = new Review(cursor, (text) => this.#footer.say(text));
+    this.#footer = new Footer(cursor, {
+      open,
+      isReviewing: () => this.#view === this.#review,
+      pauseEnded: () => surroundings.pauseEnded?.(),
+    });
+    this.#view = this.#review = new Review(cursor, this.#footer, surroundings);
     /** @type {[View, string, string?][]} */
     const views = [
       [this.#review, "Review"],
@@ -78,23 +84,33 @@ export class Panel {
 
   set session(session) {
     if (session.trim() === this.session) return;
-    this.#followedPause = "";
-    this.#footer.say("");
-    this.#cursor.open(session.trim()).then(() => this.pausesChanged());
+    this.#footer.notice.clear();
+    this.#cursor.open(session.trim());
+  }
+
+  /**
+   * Take the session's new name, if it is this panel's, without moving.
+   * @param {string} from
+   * @param {string} to
+   */
+  renamed(from, to) {
+    if (sameSession(this.session, from)) this.#cursor.rename(to);
   }
 
   /** Whether the artist is in the middle of something, so that the panel must not be taken away. */
   get isBusy() {
-    return this.#review.isBusy;
+    return this.#review.isEngaged || !this.#cursor.follower.isIdle;
   }
 
   get #readerSettings() {
     return this.#surroundings.readerSettings?.(this.session) ?? {};
   }
 
+  /** Returns whether pauses are of interest. They are in a background tab too, for the chime. */
   poll() {
     const shown = this.root.offsetWidth > 0;
-    if (shown && !document.hidden) this.#cursor.poll();
+    if (shown && !this.#cursor.error)
+      reloadBroken(this.#review.lightbox?.dialog.open ? this.#review.lightbox.dialog : this.root);
     return shown;
   }
 
@@ -103,31 +119,28 @@ export class Panel {
     if (this.root.isConnected) this.#cursor.load();
   }
 
-  /** @param {Draft} [saved] */
-  draftsChanged(saved) {
-    if (saved && this.root.isConnected) {
-      this.#cursor.acknowledge(saved);
-      this.#footer.say("Saved");
-    }
+  showLatest() {
+    this.#cursor.goTo({ run: null });
+  }
+
+  /** The artist has pressed Run. That asks for the next new run, unless they use the panel before it comes. */
+  expectRun() {
+    this.#cursor.follower.expectAfter(this.#cursor.run?.latest ?? 0);
+  }
+
+  /** @param {Edit} [saved] */
+  #changed(saved) {
+    if (saved && sameSession(saved.session, this.session)) this.#footer.say("Saved");
     this.#draw();
   }
 
-  pausesChanged() {
-    const [pause] = this.#cursor.workspace.pausesOf(this.session);
-    if (pause && pause.token !== this.#followedPause && !this.#review.isBusy) {
-      this.#followedPause = pause.token;
-      if (!this.#view.element.contains(document.activeElement)) this.#switchTo(this.#review);
-      if (this.#cursor.run?.run !== pause.runs[0]) this.#cursor.goTo(pause.runs[0]);
-    }
-    this.#footer.show();
-  }
-
-  showLatest() {
-    this.#cursor.goTo(null);
-  }
-
   #chooseSession() {
-    new Sessions(this.#cursor.workspace, this.session, this.#surroundings);
+    const cursor = this.#cursor;
+    const { dialog } = new Sessions(cursor.workspace, this.session, this.#surroundings);
+    // The run is gone by the artist's own hand, if it went while this was open.
+    dialog.addEventListener("close", () =>
+      cursor.load().then(() => cursor.gone && !this.#review.isEngaged && this.showLatest()),
+    );
   }
 
   #header() {
@@ -162,7 +175,15 @@ export class Panel {
     this.root.addEventListener("keydown", (event) => {
       (this.root.contains(this.#review.element) ? reviewing : elsewhere)(event);
     });
+    const cursor = this.#cursor;
+    for (const type of ["keydown", "pointerdown"])
+      this.root.addEventListener(type, () => cursor.follower.touch(), true);
+    for (const type of ["pointermove", "wheel"])
+      this.root.addEventListener(type, () => cursor.follower.stir(), { passive: true });
+    // A run that arrived now would take the rest of the word for shortcuts.
+    this.root.addEventListener("input", () => cursor.stay());
     isolate(this.root);
+    refuseOwnDrops(this.root);
   }
 
   #help() {
@@ -171,15 +192,17 @@ export class Panel {
     openDialog("Keys", "", el("div", { class: "sm-scroll sm-stack" }, list, sound));
   }
 
-  /** @param {Place} place */
-  async #open(place) {
-    await this.#cursor.goTo(place.run, place.number);
-    this.#switchTo(this.#review);
-    this.#review.focus();
+  /** @param {Goal} goal Until it has come, the tab that asked stays. */
+  #open(goal) {
+    this.#cursor.goTo(goal, () => {
+      this.#switchTo(this.#review);
+      this.#review.focus();
+    });
   }
 
   /** @param {View} view */
   #switchTo(view) {
+    this.#cursor.stay();
     this.#view = view;
     this.#drawn = "";
     this.#draw();
@@ -192,10 +215,10 @@ export class Panel {
     for (const [view, tab] of this.#tabs) tab.setAttribute("aria-pressed", String(view === this.#view));
     this.#footer.show();
 
-    // While the server is away the run stays on show, so that reviewing can go on.
-    const obstacle = error && (error.code !== "offline" || !run) ? error : null;
+    // While the server is away the run stays on show, so that reviewing can go on. Nor is a note cut short.
+    const obstacle = error && (!run || (error.code !== "offline" && !this.#review.isEngaged)) ? error : null;
     const settings = this.#view instanceof Briefing && this.#readerSettings;
-    const images = run?.prompts.map((prompt) => prompt.images);
+    const images = run?.prompts.map((prompt) => prompt.pictures.map((picture) => picture.url));
     const state = JSON.stringify([session, obstacle?.message, run?.version, images, settings]);
     const changed = state !== this.#drawn;
     this.#drawn = state;
@@ -210,12 +233,6 @@ export class Panel {
   /** @param {ApiError | null} error */
   #explain(error) {
     if (!error) return message("No session chosen", "Choose one above, or run the workflow once if it makes the name.");
-    const recover = async () => {
-      const answer = await this.#cursor.workspace.client.post("recover", { session: this.session }).catch(asApiError);
-      this.#footer.say(answer instanceof Error ? answer.message : "Restored. The damaged file is in the trash.");
-      await this.#cursor.load();
-    };
-    const offer = error.goodCopy && button("Restore the last good copy", recover, { class: "sm-button sm-primary" });
-    return message("This session cannot be shown", error.message, offer);
+    return message("This session cannot be shown", error.message, error.goodCopy && this.#review.recoverButton());
   }
 }

@@ -41,6 +41,10 @@ export interface RunHeading {
 
 export interface Run extends RunHeading {
   session: string;
+  identity: string;
+  now: number;
+  renamed_to?: string;
+  good_copy?: boolean;
   version: string;
   run_count: number;
   previous: number | null;
@@ -56,11 +60,23 @@ export interface Place {
   picture?: number | null;
 }
 
+/** What a rating is for: a picture, or a prompt that has none. */
+export type Spot = Omit<Place, "run">;
+
 export interface Fields {
   rating?: number;
+  seen?: number[];
+  pictures?: Record<number, { rating: number; flawed: boolean }>;
   notes?: string;
   notes_was?: string;
   best_image?: number | null;
+}
+
+export interface Batch {
+  session: string;
+  node: string;
+  pass: number;
+  passes: number;
 }
 
 export interface Pause {
@@ -103,6 +119,49 @@ export interface TrashItem {
   run: number;
   prompt: number;
   deleted: string;
+}
+
+/** A change to one prompt, which the server has not acknowledged yet. */
+export interface Edit {
+  author: string;
+  number: number;
+  /** Milliseconds, by the server's clock. */
+  madeAt: number;
+  session: string;
+  identity?: string;
+  run: number;
+  runId: string;
+  prompt: number;
+  fields: Fields;
+  /** It may have been sent, so it must not change. */
+  sealed?: boolean;
+}
+
+/** Where a panel is asked to go. A run of null is the latest. */
+export type Goal = Partial<Spot> & { run: number | null; run_id?: string };
+
+/** What a cursor needs from the panel that shows it. */
+export interface CursorHost {
+  changed(saved?: Edit): void;
+  renamed(from: string, to: string): void;
+  /** The run that was asked for is not there. */
+  missing(run: number): void;
+  isShown(): boolean;
+  /** Whether a note is being written, or the lightbox is open. */
+  isEngaged(): boolean;
+}
+
+/** All that the panel's state knows of the world. */
+export interface Environment {
+  client: import("./state/client.js").Client;
+  /** `after` returns what cancels it. */
+  clock: { now(): number; after(ms: number, act: () => void): () => void };
+  storage: typeof import("./state/kept.js");
+  /** Tells this server's drafts from those of another on the same origin. */
+  scope: string;
+  /** Different for each page load. */
+  author: string;
+  chime(): void;
 }
 
 /** One tab of the panel. */

@@ -1,92 +1,140 @@
+import { compare, itemsOf } from "../state/runs.js";
 import { button, copyButton, el, fill, setText } from "../widgets/dom.js";
-import { Stars } from "./stars.js";
+import { Stars, Verdict } from "./stars.js";
+import { Tile } from "./tile.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
-/** @import { Place, Prompt } from "../types.js" */
+/** @import { Reviewer } from "../state/reviewer.js" */
+/** @import { Place, Prompt, Spot } from "../types.js" */
 
 const NOTE_CHARACTERS = 20_000;
-/** Half of a square megapixel, which the JPEG decoder gives for next to nothing. */
-const PREVIEW_PIXELS = 500;
 
-/** One prompt of the run: its images, text, stars and note. It is updated in place, so typing is never disturbed. */
+/** One prompt of the run: its pictures, text, stars and note. It is updated in place, so typing is never disturbed. */
 export class Card {
   #cursor;
-  #number;
+  #reviewer;
+  #prompt;
   #onOpen;
-  #shownImages = "";
+  /** @type {Map<number, Tile>} */
+  #tiles = new Map();
   #shownNote = "";
   #images = el("div", { class: "sm-images" });
   #text = el("span", { class: "sm-text" });
+  #judging = el("div", { class: "sm-row" });
+  #own = el("span", {
+    class: "sm-muted",
+    title: "The prompt's own stars, while no image has any. Shift+0 clears them.",
+  });
   #flags = el("div", { class: "sm-grow" });
   #warning = el("p", { class: "sm-problem" });
   #more = button(this.#text, () => this.#toggleText(), { class: "sm-prompt", "aria-expanded": "false" });
+  #verdict;
+  #allStars = new Stars((rating) => this.#reviewer.rateAll(this.#prompt, rating));
+  #all = el(
+    "div",
+    { class: "sm-row sm-all", title: "Rate all of this prompt's images (Shift+1–5)" },
+    el("span", { class: "sm-muted" }, "All"),
+    this.#allStars.element,
+  );
 
   /**
    * @param {Cursor} cursor
-   * @param {number} number
-   * @param {(image: number) => void} onOpen
+   * @param {Reviewer} reviewer
+   * @param {Prompt} prompt
+   * @param {(spot: Spot) => void} onOpen
    */
-  constructor(cursor, number, onOpen) {
+  constructor(cursor, reviewer, prompt, onOpen) {
+    const { number } = prompt;
     this.#cursor = cursor;
-    this.#number = number;
+    this.#reviewer = reviewer;
+    this.#prompt = prompt;
     this.#onOpen = onOpen;
-    this.stars = new Stars(`Rating of prompt ${number}`, (rating) => cursor.change(number, { rating }));
+    this.#verdict = new Verdict(reviewer);
     this.copy = copyButton(`Copy prompt ${number}`, () => this.#text.textContent ?? "");
     this.note = el("textarea", {
       class: "sm-note",
       rows: 1,
       placeholder: "Add a note",
       "aria-label": `Note on prompt ${number}`,
+      onfocus: () => cursor.stay(),
       oninput: () => this.#typed(),
       onkeydown: (/** @type {KeyboardEvent} */ event) => this.#leaveNote(event),
     });
+    const entered = (/** @type {Event} */ event) => this.#entered(event);
     this.element = el(
       "article",
-      { class: "sm-card", tabindex: -1, "aria-label": `Prompt ${number}`, onfocusin: () => cursor.select(number) },
+      { class: "sm-card", tabindex: -1, "aria-label": `Prompt ${number}`, onfocusin: entered, onpointerdown: entered },
       this.#images,
       this.#more,
       this.#warning,
-      el("div", { class: "sm-row sm-verdict" }, this.stars.element, this.#flags, this.copy),
+      el("div", { class: "sm-row sm-verdict" }, this.#judging, this.#own, this.#flags, this.copy),
       this.note,
     );
   }
 
+  /** The selected picture, or else the whole card. */
+  get selection() {
+    return this.element.querySelector(".sm-selected") ?? this.element;
+  }
+
   /**
    * @param {Prompt} prompt
-   * @param {boolean} active
+   * @param {Spot | undefined} selected
    */
-  show(prompt, active) {
+  show(prompt, selected) {
+    this.#prompt = prompt;
+    const active = selected?.number === prompt.number;
     this.element.classList.toggle("sm-active", active);
     this.element.tabIndex = active ? 0 : -1;
     setText(this.#text, prompt.text || "(This prompt's text was not kept.)");
     const tooLong = prompt.notes.length > NOTE_CHARACTERS && `A note holds ${NOTE_CHARACTERS} characters. Shorten it.`;
     setText(this.#warning, tooLong || prompt.warning || "");
-    this.stars.show(prompt.rating);
+    this.#showTiles(selected);
+    this.#showStars();
     this.#showNote(prompt.notes);
-    const images = `${prompt.images} ${prompt.best_image}`;
-    if (images !== this.#shownImages) fill(this.#images, ...prompt.images.map((_, at) => this.#thumbnail(prompt, at)));
-    this.#shownImages = images;
   }
 
   /** @param {Place} earlier */
   flagRepeat(earlier) {
     const title = `Nearly the same as run ${earlier.run}, prompt ${earlier.number}`;
-    const go = () => this.#cursor.goTo(earlier.run, earlier.number);
+    const go = () => this.#cursor.goTo(earlier);
     fill(this.#flags, button(`Repeats run ${earlier.run}`, go, { class: "sm-link sm-one-line", title }));
   }
 
-  /**
-   * @param {Prompt} prompt
-   * @param {number} at
-   */
-  #thumbnail(prompt, at) {
-    const best = prompt.image_numbers[at] === prompt.best_image;
-    const src = this.#cursor.workspace.client.url(`${prompt.images[at]}&size=${PREVIEW_PIXELS}`);
-    const alt = `Prompt ${this.#number}, image ${at + 1}${best ? ", marked best" : ""}`;
-    const image = el("img", { loading: "lazy", decoding: "async", draggable: "false", src, alt });
-    const control = button(image, () => this.#onOpen(at), { class: "sm-thumbnail" });
-    if (best) control.append(el("span", { class: "sm-badge", "aria-hidden": "true" }, "Best"));
-    return control;
+  /** @param {Spot | undefined} selected */
+  #showTiles(selected) {
+    const before = this.#tiles;
+    this.#tiles = new Map();
+    for (const item of itemsOf([this.#prompt])) {
+      if (!item.shown) continue;
+      const open = () => this.#onOpen(item);
+      const tile = before.get(item.shown.number) ?? new Tile(this.#cursor.workspace.client, this.#reviewer, open);
+      tile.show(item, item.shown, Boolean(selected && !compare(item, selected)));
+      this.#tiles.set(item.shown.number, tile);
+    }
+    if (String([...before.keys()]) === String([...this.#tiles.keys()])) return;
+    fill(this.#images, ...[...this.#tiles.values()].map((tile) => tile.element));
+  }
+
+  #showStars() {
+    const { pictures, number, rating } = this.#prompt;
+    const control = pictures.length > 1 ? this.#all : this.#verdict.element;
+    if (this.#judging.firstChild !== control) fill(this.#judging, control);
+    const ratings = new Set(pictures.filter((picture) => !picture.flawed).map((picture) => picture.rating));
+    this.#allStars.show(ratings.size === 1 ? [...ratings][0] : 0, `prompt ${number}`);
+    this.#verdict.show(itemsOf([this.#prompt])[0], `prompt ${number}`);
+    const own = rating && pictures.length && !pictures.some((picture) => picture.rating);
+    setText(this.#own, own ? `Prompt: ${rating}★` : "");
+  }
+
+  /** @param {Event} event The panel itself also moves the focus, to the selection; that must not give up a move. */
+  #entered({ type, target }) {
+    const { number, pictures } = this.#prompt;
+    const { selected } = this.#cursor;
+    const inTile = [...this.#tiles].find(([, tile]) => tile.element.contains(/** @type {Node} */ (target)))?.[0];
+    const picture = inTile ?? (selected?.number === number ? selected.picture : pictures.at(0)?.number);
+    const moved = !selected || compare({ number, picture }, selected);
+    if (type === "pointerdown" || moved) this.#cursor.select({ number, picture });
   }
 
   #toggleText() {
@@ -97,7 +145,7 @@ export class Card {
   #typed() {
     const notes_was = this.#shownNote;
     this.#shownNote = this.note.value;
-    this.#cursor.change(this.#number, { notes: this.note.value, notes_was });
+    this.#cursor.change(this.#prompt.number, { notes: this.note.value, notes_was });
   }
 
   /** @param {string} notes */
@@ -114,6 +162,7 @@ export class Card {
   #leaveNote(event) {
     if (event.key !== "Escape" || event.isComposing) return;
     event.preventDefault();
+    event.stopPropagation();
     this.element.focus({ preventScroll: true });
   }
 }

@@ -1,170 +1,184 @@
-import { asApiError } from "../state/client.js";
+import { beside, compare } from "../state/runs.js";
+import { releaseButtons } from "../widgets/clicks.js";
 import { openDialog } from "../widgets/dialog.js";
-import { button, el, fill, iconButton, setText } from "../widgets/dom.js";
+import { button, el, iconButton, message } from "../widgets/dom.js";
 import { listener, shortcutList } from "../widgets/keyboard.js";
-import { Stars } from "./stars.js";
+import { refuseOwnDrops } from "./dragging.js";
+import { Failures } from "./failures.js";
+import { Pane } from "./pane.js";
+import { verdictKeys } from "./verdict_keys.js";
 import { Zoom } from "./zoom.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
-/** @import { Prompt } from "../types.js" */
-/** @typedef {{prompt: Prompt, number: number, url: string}} Picture */
+/** @import { Item } from "../state/runs.js" */
+/** @import { Notice } from "../widgets/notice.js" */
+/** @import { Reviewer } from "../state/reviewer.js" */
+/** @import { Shortcut } from "../widgets/keyboard.js" */
+/** @import { Graphs, Spot, Surroundings } from "../types.js" */
 
-/** One image, large, with its prompt's stars. */
-class Pane {
-  /** @type {Picture | undefined} */
-  picture;
-  #cursor;
-  #image = el("img", { draggable: "false" });
-  #name = el("strong");
-  #text = el("p", { class: "sm-text" });
-  #best = button("Best image", () => this.toggleBest());
-  #stars = new Stars("Rating", (rating) => this.rate(rating));
-
-  /**
-   * @param {Cursor} cursor
-   * @param {(picture: Picture | undefined) => void} onDelete
-   */
-  constructor(cursor, onDelete) {
-    this.#cursor = cursor;
-    const remove = iconButton("trash", "Delete this image", () => onDelete(this.picture));
-    this.element = el(
-      "div",
-      { class: "sm-pane" },
-      el("div", { class: "sm-frame" }, this.#image),
-      el("div", { class: "sm-row sm-wrap sm-centred" }, this.#name, this.#stars.element, this.#best, remove),
-      this.#text,
-    );
-  }
-
-  /** @param {Picture | undefined} picture */
-  show(picture) {
-    this.picture = picture;
-    this.element.hidden = !picture;
-    if (!picture) return;
-    const { prompt, number, url } = picture;
-    const src = this.#cursor.workspace.client.url(url);
-    if (this.#image.getAttribute("src") !== src) this.#image.src = src;
-    this.#image.alt = `Prompt ${prompt.number}, image ${prompt.images.indexOf(url) + 1} of ${prompt.images.length}`;
-    setText(this.#name, this.#image.alt);
-    setText(this.#text, prompt.text);
-    this.#stars.show(prompt.rating);
-    this.#best.setAttribute("aria-pressed", String(prompt.best_image === number));
-  }
-
-  /** @param {number} rating */
-  rate(rating) {
-    if (this.picture) this.#cursor.change(this.picture.prompt.number, { rating });
-  }
-
-  toggleBest() {
-    if (!this.picture) return;
-    const { prompt, number } = this.picture;
-    this.#cursor.change(prompt.number, { best_image: prompt.best_image === number ? null : number });
-  }
-}
-
-/** The run's images at full size, one at a time or beside a pinned one. */
+/** The selected picture at full size, alone or beside a pinned one. */
 export class Lightbox {
   #cursor;
-  #at;
-  #pinned = "";
-  #problem = el("p", { class: "sm-problem", role: "alert" });
-  #compare = button("Compare", () => this.#togglePin(), { title: "Pin this image and look at others beside it" });
+  #reviewer;
+  #surroundings;
+  /** @type {Spot | undefined} */
+  #pinned;
   #panes;
   #zoom;
+  #failures;
+  #notice;
+  #deleted = message("This image has been deleted", "The arrows lead to the others.");
+  #compare = button("Compare", () => this.#togglePin(), { title: "Pin this image and look at others beside it" });
 
   /**
    * @param {Cursor} cursor
-   * @param {string} url The image to start at.
+   * @param {Reviewer} reviewer
+   * @param {Surroundings} surroundings
+   * @param {Notice} notice The panel's. It is borrowed, so that Undo is still on offer after closing.
    */
-  constructor(cursor, url) {
+  constructor(cursor, reviewer, surroundings, notice) {
     this.#cursor = cursor;
-    this.#at = this.#pictures.findIndex((picture) => picture.url === url);
-    this.#panes = [0, 1].map(() => new Pane(cursor, (picture) => this.#delete(picture)));
-    const stage = el("div", { class: "sm-stage" }, ...this.#panes.map((pane) => pane.element));
-    this.#zoom = new Zoom(stage);
-    const shortcuts = this.#shortcuts();
-    this.dialog = openDialog(`Run ${cursor.run?.run}`, "sm-lightbox", stage, this.#problem);
-    const tools = [
-      iconButton("left", "Previous image", () => this.#step(-1)),
-      iconButton("right", "Next image", () => this.#step(1)),
-      iconButton("minus", "Zoom out", () => this.#zoom.by(1 / 1.5)),
-      iconButton("plus", "Zoom in", () => this.#zoom.by(1.5)),
-      this.#compare,
-      iconButton("keys", "Keyboard shortcuts", () => shortcuts.at(-1)?.act("?")),
-    ];
-    this.dialog.querySelector("h2")?.after(...tools);
-    this.dialog.addEventListener("keydown", listener(shortcuts));
+    this.#reviewer = reviewer;
+    this.#surroundings = surroundings;
+    this.#notice = notice;
+    this.#failures = new Failures(cursor);
+    /** @type {import("./pane.js").Actions} */
+    const actions = {
+      remove: (item) => this.#delete(item),
+      openWorkflow: (item) => this.#openWorkflow(item),
+      // The canvas is underneath. Closing in the same tick would end the drag.
+      dragged: () => surroundings.openWorkflow && setTimeout(() => this.dialog.close()),
+    };
+    this.#panes = [0, 1].map(() => new Pane(cursor.workspace.client, reviewer, actions));
+    const stage = el("div", { class: "sm-stage" }, ...this.#panes.map((pane) => pane.element), this.#deleted);
+    this.#zoom = new Zoom(stage, () => this.show());
+    const home = notice.element.parentElement;
+    const foot = el("div", { class: "sm-stack sm-lightbox-foot" }, notice.element, this.#failures.element);
+    this.dialog = openDialog(`Run ${cursor.run?.run}`, "sm-lightbox", stage, foot);
+    this.dialog.addEventListener("close", () => foot.contains(notice.element) && home?.prepend(notice.element));
+    this.#equip();
     this.show();
   }
 
-  /** @returns {Picture[]} */
-  get #pictures() {
-    return this.#cursor.prompts.flatMap((prompt) =>
-      prompt.images.map((url, at) => ({ prompt, url, number: prompt.image_numbers[at] })),
+  #equip() {
+    const shortcuts = this.#shortcuts();
+    const repeats = { "data-repeats": true };
+    const tools = el(
+      "div",
+      { class: "sm-row sm-wrap sm-tools" },
+      iconButton("left", "Previous image", () => this.#step(-1), repeats),
+      iconButton("right", "Next image", () => this.#step(1), repeats),
+      iconButton("minus", "Zoom out", () => this.#zoom.by(1 / 1.5), repeats),
+      iconButton("plus", "Zoom in", () => this.#zoom.by(1.5), repeats),
+      this.#compare,
+      iconButton("keys", "Keyboard shortcuts", () => shortcuts.at(-1)?.act("?")),
     );
+    this.dialog.querySelector("h2")?.after(tools);
+    this.dialog.addEventListener("keydown", listener(shortcuts));
+    releaseButtons(this.dialog, () => this.dialog.focus());
+    refuseOwnDrops(this.dialog);
   }
 
-  get #current() {
-    return this.#panes[1];
+  /** The pictures that can be stepped through. */
+  get #others() {
+    return this.#cursor.items.filter((item) => item.shown && !(this.#pinned && !compare(item, this.#pinned)));
   }
 
   show() {
-    const pictures = this.#pictures;
-    if (!pictures.length) return this.dialog.close();
-    this.#at = Math.max(0, Math.min(this.#at, pictures.length - 1));
-    const pinned = pictures.find((picture) => picture.url === this.#pinned);
-    if (!pinned && this.#panes[0].element.contains(document.activeElement)) this.dialog.focus();
-    this.#panes[0].show(pinned);
-    this.#current.show(pictures[this.#at]);
+    const { items, selected } = this.#cursor;
+    if (!items.some((item) => item.shown)) return this.dialog.close();
+    const current = selected?.shown && selected;
+    const pinned = items.find(
+      (item) => item.shown && this.#pinned && !compare(item, this.#pinned) && compare(item, this.#cursor.spot),
+    );
+    if (!pinned) this.#pinned = undefined;
+    const focused = document.activeElement;
+    this.#panes[0].show(pinned, current?.shown, this.#zoom.scale > 1);
+    this.#panes[1].show(current, pinned?.shown, this.#zoom.scale > 1);
+    this.#deleted.hidden = Boolean(current);
+    if (this.dialog.contains(focused) && focused?.closest("[hidden]")) this.dialog.focus();
     this.#compare.setAttribute("aria-pressed", String(Boolean(pinned)));
+    this.#failures.show();
   }
 
-  /** @param {number} by */
-  #step(by) {
-    const pictures = this.#pictures;
-    this.#at = (this.#at + by + pictures.length) % pictures.length;
-    if (pictures[this.#at].url === this.#pinned) this.#at = (this.#at + by + pictures.length) % pictures.length;
-    this.#cursor.select(pictures[this.#at].prompt.number);
+  /** @param {number} way 1 or -1. It goes round at the ends. */
+  #step(way) {
+    const others = this.#others;
+    const next = beside(others, this.#cursor.spot, way) ?? others.at(way > 0 ? 0 : -1);
+    if (next && this.#cursor.phase !== "moving") this.#cursor.select(next);
   }
 
   #togglePin() {
-    this.#pinned = this.#panes[0].picture ? "" : (this.#current.picture?.url ?? "");
-    this.#step(this.#pinned ? 1 : 0);
+    this.#pinned = this.#pinned || this.#others.length < 2 ? undefined : this.#reviewer.target;
+    if (this.#pinned) this.#step(1);
+    else this.show();
   }
 
-  /** @param {number} rating */
-  #rateAndMoveOn(rating) {
-    const rated = this.#current.picture?.prompt.number ?? 0;
-    this.#current.rate(rating);
-    const next = this.#pictures.findIndex((picture) => picture.prompt.number > rated);
-    if (next >= 0) this.#step(next - this.#at);
+  /** @param {Parameters<Reviewer["judge"]>[0]} verdict */
+  #judgeAndMoveOn(verdict) {
+    const judged = this.#panes[1].item && this.#reviewer.judge(verdict);
+    const next = judged && beside(this.#others, judged, 1);
+    if (next) this.#cursor.select(next);
   }
 
-  /** @param {Picture | undefined} picture */
-  async #delete(picture) {
-    const { run, session, workspace } = this.#cursor;
-    if (!run || !picture) return;
-    await workspace.outbox.flush(session);
-    const place = { session, run: run.run, run_id: run.run_id, prompt: picture.prompt.number, image: picture.number };
-    const answer = await workspace.client.post("delete_image", place).catch(asApiError);
-    fill(this.#problem, answer instanceof Error && answer.message);
-    await this.#cursor.load();
+  /** @param {Item} item */
+  #delete(item) {
+    const { spot, run } = this.#cursor;
+    const others = this.#others;
+    const heir = compare(item, spot)
+      ? spot
+      : (beside(others, spot, 1) ?? beside(others, spot, -1) ?? this.#pinned ?? spot);
+    const then = { run: run?.run ?? 0, number: heir.number, picture: heir.picture };
+    this.#notice.attempt(this.#reviewer.deletePicture(item, then, (text, undo) => this.#notice.say(text, undo)));
+  }
+
+  /** @param {Item} item */
+  async #openWorkflow({ shown, number, prompt }) {
+    const { workspace, session, run } = this.#cursor;
+    if (!shown?.workflow) return;
+    const name = `${session} run ${run?.run} prompt ${number} image ${prompt.pictures.indexOf(shown) + 1}`;
+    this.#notice.clear();
+    try {
+      const graphs = await workspace.client.getUrl(shown.workflow);
+      if (!this.#surroundings.openWorkflow) return download(graphs, name);
+      await this.#surroundings.openWorkflow(graphs, name);
+      this.dialog.close();
+    } catch (error) {
+      this.#notice.fail(`The workflow could not be opened. ${/** @type {Error} */ (error).message}`);
+    }
   }
 
   #shortcuts() {
-    /** @type {import("../widgets/keyboard.js").Shortcut[]} */
+    const onTarget = (/** @type {(item: Item) => void} */ act) => () => {
+      const item = this.#reviewer.target;
+      if (item?.shown) act(item);
+    };
+    /** @type {Shortcut[]} */
     const shortcuts = [
-      { keys: [..."12345"], shown: "1–5", does: "Rate, and move on", act: (key) => this.#rateAndMoveOn(Number(key)) },
-      { keys: ["0"], does: "Clear the rating", act: () => this.#current.rate(0) },
+      ...verdictKeys((verdict) => this.#judgeAndMoveOn(verdict)),
       { keys: ["ArrowLeft", "ArrowUp"], shown: "←", does: "Previous image", act: () => this.#step(-1) },
       { keys: ["ArrowRight", "ArrowDown"], shown: "→", does: "Next image", act: () => this.#step(1) },
       { keys: ["z"], does: "Zoom in or out (or scroll, or pinch); drag to pan", act: () => this.#zoom.toggle() },
       { keys: ["c"], does: "Pin this image, to compare", act: () => this.#togglePin() },
-      { keys: ["b"], does: "Mark as the prompt's best image", act: () => this.#current.toggleBest() },
-      { keys: ["Delete"], does: "Move the image to the trash", act: () => this.#delete(this.#current.picture) },
+      {
+        keys: ["b"],
+        does: "Mark as the prompt's best image",
+        act: onTarget((item) => this.#reviewer.toggleBest(item)),
+      },
+      { keys: ["Delete"], does: "Move the image to the trash", act: onTarget((item) => this.#delete(item)) },
       { keys: ["?"], does: "Show these keys", act: () => openDialog("Keys", "", shortcutList(shortcuts)) },
     ];
     return shortcuts;
   }
+}
+
+/**
+ * ComfyUI opens either kind of graph from a file.
+ * @param {Graphs} graphs
+ * @param {string} name
+ */
+function download({ workflow, prompt }, name) {
+  const href = URL.createObjectURL(new Blob([JSON.stringify(workflow ?? prompt)], { type: "application/json" }));
+  el("a", { href, download: `${name}.json` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

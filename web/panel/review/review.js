@@ -1,188 +1,200 @@
-import { Card } from "./card.js";
 import { asApiError } from "../state/client.js";
-import { button, el, fill, iconButton, message, setText, when } from "../widgets/dom.js";
+import { Reviewer } from "../state/reviewer.js";
+import { runKey } from "../state/runs.js";
+import { releaseButtons } from "../widgets/clicks.js";
+import { button, el, fill, message, setText } from "../widgets/dom.js";
+import { isField } from "../widgets/keyboard.js";
+import { Card } from "./card.js";
 import { Lightbox } from "./lightbox.js";
+import { Navigator } from "./navigator.js";
+import { verdictKeys } from "./verdict_keys.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
+/** @import { Footer } from "../footer.js" */
 /** @import { Shortcut } from "../widgets/keyboard.js" */
-/** @import { Place, Run } from "../types.js" */
+/** @import { Place, Spot, Surroundings } from "../types.js" */
+
+/** Finding repeats is work for the server, and is not asked for a run that is only paged through. */
+const DWELL_MS = 500;
 
 /** The default tab: one run, its pictures and its stars. */
 export class Review {
   #cursor;
-  #say;
+  #reviewer;
+  #footer;
+  #surroundings;
+  #navigator;
   /** @type {Map<number, Card>} */
   #cards = new Map();
-  #shown = "";
+  #shownRun = "";
+  #shownPrompts = "";
+  #repeatsTimer = 0;
+  /** The artist has asked for another place, so the focus goes to its selection when it comes. */
+  #arriving = false;
   /** @type {Lightbox | undefined} */
-  #lightbox;
-  #title = el("strong", { class: "sm-run-title", "aria-live": "polite" });
-  #details = el("span", { class: "sm-muted sm-grow sm-one-line" });
-  #previous = iconButton("left", "Previous run", () => this.#turn("previous"));
-  #next = iconButton("right", "Next run", () => this.#turn("next"));
-  #latest = button("Latest", () => this.#cursor.goTo(null));
+  lightbox;
+  #gone = el("p", { class: "sm-problem sm-gone", role: "status" });
   #grid = el("div", { class: "sm-scroll sm-cards" });
-  #navigator = el(
-    "div",
-    { class: "sm-row sm-navigator" },
-    this.#previous,
-    this.#title,
-    this.#next,
-    this.#details,
-    this.#latest,
-    iconButton("trash", "Delete this run", () => this.#deleteRun()),
-  );
-  element = el("div", { class: "sm-view", tabindex: -1 }, this.#navigator, this.#grid);
 
   /**
    * @param {Cursor} cursor
-   * @param {(text: string) => void} say
+   * @param {Footer} footer
+   * @param {Surroundings} surroundings
    */
-  constructor(cursor, say) {
+  constructor(cursor, footer, surroundings) {
     this.#cursor = cursor;
-    this.#say = say;
+    this.#footer = footer;
+    this.#surroundings = surroundings;
+    this.#reviewer = new Reviewer(cursor);
+    const remove = () => footer.notice.attempt(this.#reviewer.deleteRun((text, undo) => footer.notice.say(text, undo)));
+    this.#navigator = new Navigator(cursor, this.#reviewer, remove);
+    this.element = el("div", { class: "sm-view", tabindex: -1 }, this.#navigator.element, this.#gone, this.#grid);
+    releaseButtons(this.element, () => (this.#card?.element ?? this.element).focus({ preventScroll: true }));
   }
 
-  get isBusy() {
-    const typing =
-      document.hasFocus() && [...this.#cards.values()].some((card) => card.note === document.activeElement);
-    return typing || Boolean(this.#lightbox?.dialog.open);
+  get isEngaged() {
+    const typing = [...this.#cards.values()].some((card) => card.note === document.activeElement);
+    return (typing && document.hasFocus()) || Boolean(this.lightbox?.dialog.open);
   }
 
   refresh() {
-    const { run, prompts, active } = this.#cursor;
-    const identity = `${run?.session} ${run?.run} ${run?.run_id} ${prompts.map((prompt) => prompt.number)}`;
-    if (identity !== this.#shown) {
-      this.#shown = identity;
-      this.#rebuild(run);
-    }
-    if (run?.run) this.#showNavigator(run);
+    const { run, prompts, selected, phase, gone, feed } = this.#cursor;
+    const isOther = this.#shownRun !== `${run?.identity} ${runKey(run)}`;
+    const focused = document.activeElement;
+    const hadFocus = this.#grid.contains(focused) && !isField(focused);
+    const arrived = this.#arriving && phase === "showing";
+    this.#arriving = phase !== "showing";
+    if (isOther) this.#startRun();
+    const shown = `${run?.run} ${prompts.map((prompt) => prompt.number)} ${run?.renamed_to} ${run?.good_copy}`;
+    if (isOther || shown !== this.#shownPrompts) this.#layOut();
+    this.#shownPrompts = shown;
+    this.#navigator.show();
+    setText(this.#gone, gone ? `This run is no longer in ${feed.session}: it has been deleted or reset.` : "");
+    this.#grid.classList.toggle("sm-leaving", phase === "stalled");
     this.#grid.dataset.prompts = String(prompts.length);
-    this.#grid.dataset.passes = String(Math.min(3, Math.max(0, ...prompts.map((prompt) => prompt.images.length))));
-    for (const prompt of prompts) this.#cards.get(prompt.number)?.show(prompt, prompt.number === active?.number);
-    if (this.#lightbox?.dialog.open) this.#lightbox.show();
+    this.#grid.dataset.passes = String(Math.min(3, Math.max(0, ...prompts.map((prompt) => prompt.pictures.length))));
+    for (const prompt of prompts) this.#cards.get(prompt.number)?.show(prompt, selected);
+    if (this.lightbox?.dialog.open) this.lightbox.show();
+    else if (hadFocus && (isOther || arrived)) this.focus();
   }
 
-  /** @param {Run | null} run */
-  #rebuild(run) {
-    const cursor = this.#cursor;
-    this.#lightbox?.dialog.close();
-    if (!run?.run && this.#navigator.contains(document.activeElement)) this.element.focus({ preventScroll: true });
-    this.#navigator.hidden = !run?.run;
-    this.#cards = new Map(
-      cursor.prompts.map(({ number }) => [number, new Card(cursor, number, (image) => this.#enlarge(number, image))]),
-    );
-    const empty = run?.run
-      ? message("This run has no prompts", "Connect the LLM's reply to the Writer's prompt input.")
-      : run && message("No runs yet", "Press Run. The prompts and their images will appear here for you to rate.");
-    fill(this.#grid, ...(this.#cards.size ? [...this.#cards.values()].map((card) => card.element) : [empty]));
+  #startRun() {
+    const { run } = this.#cursor;
+    this.#shownRun = `${run?.identity} ${runKey(run)}`;
+    this.lightbox?.dialog.close();
+    this.#cards = new Map();
     this.#grid.scrollTop = 0;
-    if (run?.previous) this.#flagRepeats(run, this.#cards);
+    clearTimeout(this.#repeatsTimer);
+    if (run?.previous) this.#repeatsTimer = setTimeout(() => this.#flagRepeats(), DWELL_MS);
   }
 
-  /** @param {Run} run */
-  #showNavigator(run) {
-    setText(this.#title, `Run ${run.run} / ${run.run_count}`);
-    const details = [
-      run.dropped && "Past the Writer's max_runs: only its feedback is kept",
-      run.created && when(run.created),
-      run.seeds.length && `seed ${run.seeds.join(", ")}`,
-      run.model,
-    ];
-    setText(this.#details, (this.#details.title = details.filter(Boolean).join(" · ")));
-    // Not `disabled`: that would drop the focus, and the next key would go to the graph.
-    this.#previous.setAttribute("aria-disabled", String(!run.previous));
-    this.#next.setAttribute("aria-disabled", String(!run.next));
-    if (!run.next && document.activeElement === this.#latest) this.element.focus({ preventScroll: true });
-    this.#latest.hidden = !run.next;
+  #layOut() {
+    const cursor = this.#cursor;
+    const card = (/** @type {Cursor["prompts"][0]} */ prompt) =>
+      this.#cards.get(prompt.number) ?? new Card(cursor, this.#reviewer, prompt, (spot) => this.#enlarge(spot));
+    this.#cards = new Map(cursor.prompts.map((prompt) => [prompt.number, card(prompt)]));
+    fill(this.#grid, ...(this.#cards.size ? [...this.#cards.values()].map(({ element }) => element) : [this.#empty()]));
   }
 
-  /**
-   * @param {Run} run
-   * @param {Map<number, Card>} cards
-   */
-  async #flagRepeats(run, cards) {
-    const query = { session: run.session, run: run.run };
+  #empty() {
+    const { run, session } = this.#cursor;
+    if (!run) return null;
+    if (run.run) return message("This run has no prompts", "Connect the LLM's reply to the Writer's prompt input.");
+    const { renamed_to: to } = run;
+    const primary = { class: "sm-button sm-primary" };
+    if (to) {
+      const follow = button(`Use ${to}`, () => this.#surroundings.renamed(session, to), primary);
+      return message(
+        "This session was renamed",
+        `It is now ${to}. Run would start a new one called ${session}.`,
+        follow,
+      );
+    }
+    if (!run.good_copy)
+      return message("No runs yet", "Press Run. The prompts and their images will appear here for you to rate.");
+    return message(
+      "This session's file has been deleted",
+      "Restore it, or press Run to start anew.",
+      this.recoverButton(),
+    );
+  }
+
+  recoverButton() {
+    const recover = async () => {
+      const { workspace, session } = this.#cursor;
+      await workspace.client.post("recover", { session });
+      this.#footer.notice.say("The last good copy is back. Any damaged file is in the trash.");
+      await this.#cursor.load();
+    };
+    return button("Restore the last good copy", () => this.#footer.notice.attempt(recover()), {
+      class: "sm-button sm-primary",
+    });
+  }
+
+  async #flagRepeats() {
+    const { workspace, feed, run } = this.#cursor;
+    const asked = this.#shownRun;
     /** @type {{repeats?: Record<string, Place>}} */
-    const { repeats = {} } = await this.#cursor.workspace.client.get("repeats", query).catch(asApiError);
-    for (const [number, earlier] of Object.entries(repeats)) cards.get(Number(number))?.flagRepeat(earlier);
+    const { repeats = {} } = await workspace.client
+      .get("repeats", { ...feed.address, run: run?.run })
+      .catch(asApiError);
+    if (asked !== this.#shownRun) return;
+    for (const [number, earlier] of Object.entries(repeats)) this.#cards.get(Number(number))?.flagRepeat(earlier);
   }
 
-  /**
-   * @param {number | undefined} number
-   * @param {number} image
-   */
-  #enlarge(number, image) {
-    const url = this.#cursor.prompts.find((prompt) => prompt.number === number)?.images[image];
-    if (!url) return;
-    this.#lightbox = new Lightbox(this.#cursor, url);
-    this.#lightbox.dialog.addEventListener("close", () => this.focus());
-  }
-
-  /** @param {"previous" | "next"} way */
-  async #turn(way) {
-    const number = this.#cursor.run?.[way];
-    if (number) await this.#cursor.goTo(number);
-  }
-
-  async #deleteRun() {
-    const { run, session, workspace } = this.#cursor;
-    if (!run) return;
-    await workspace.outbox.flush(session);
-    const place = { session, run: run.run, run_id: run.run_id };
-    const answer = await workspace.client.post("delete_run", place).catch(asApiError);
-    this.#say(answer instanceof Error ? answer.message : `Run ${run.run} is in the trash, under the session's name.`);
-    await this.#cursor.goTo(run.next ?? null);
+  /** @param {Spot | undefined} spot */
+  #enlarge(spot) {
+    if (typeof spot?.picture !== "number") return;
+    this.#cursor.select(spot);
+    // Closing gives the focus back, and on a card it would take the selection back with it.
+    this.element.focus({ preventScroll: true });
+    this.lightbox = new Lightbox(this.#cursor, this.#reviewer, this.#surroundings, this.#footer.notice);
+    this.lightbox.dialog.addEventListener("close", () => this.isEngaged || this.focus());
   }
 
   get #card() {
-    return this.#cards.get(this.#cursor.active?.number ?? 0);
+    return this.#cards.get(this.#cursor.selected?.number ?? 0);
   }
 
-  /** Put the focus on the current prompt. Only ever in answer to the user. */
+  /** Put the focus on the current prompt, and bring the selection into view. Only ever in answer to the user. */
   focus() {
-    const card = this.#card?.element;
-    card?.focus({ preventScroll: true });
+    const card = this.#card;
     if (!card) return;
+    card.element.focus({ preventScroll: true });
     // Not scrollIntoView, which would also scroll ComfyUI's page.
-    const [top, bottom] = [card.offsetTop - 8, card.offsetTop + card.offsetHeight + 8 - this.#grid.clientHeight];
-    this.#grid.scrollTop = Math.min(top, Math.max(this.#grid.scrollTop, bottom));
-  }
-
-  /** @param {number} rating */
-  async #rate(rating) {
-    const cursor = this.#cursor;
-    if (cursor.active) cursor.change(cursor.active.number, { rating });
-    if (rating && !cursor.step(1)) await this.#turn("next");
-  }
-
-  async #toUnrated() {
-    const found = await this.#cursor.goToUnrated().catch(asApiError);
-    if (found !== true) this.#say(found ? found.message : "Every prompt is rated.");
+    for (const { offsetTop, offsetHeight } of [card.element, /** @type {HTMLElement} */ (card.selection)]) {
+      const [top, bottom] = [offsetTop - 8, offsetTop + offsetHeight + 8 - this.#grid.clientHeight];
+      this.#grid.scrollTop = Math.min(top, Math.max(this.#grid.scrollTop, bottom));
+    }
   }
 
   /** @returns {Shortcut[]} */
   get shortcuts() {
-    const cursor = this.#cursor;
+    const [reviewer, footer] = [this.#reviewer, this.#footer];
+    const toUnrated = () => footer.notice.attempt(reviewer.goToUnrated((text) => footer.say(text)));
     /** @type {Shortcut[]} */
     const moves = [
-      { keys: [..."12345"], shown: "1–5", does: "Rate, and move on", act: (key) => this.#rate(Number(key)) },
-      { keys: ["0"], does: "Clear the rating", act: () => this.#rate(0) },
-      { keys: ["ArrowUp"], shown: "↑", does: "Previous prompt", act: () => cursor.step(-1) },
-      { keys: ["ArrowDown"], shown: "↓", does: "Next prompt", act: () => cursor.step(1) },
-      { keys: ["ArrowLeft"], shown: "←", does: "Previous run", act: () => this.#turn("previous") },
-      { keys: ["ArrowRight"], shown: "→", does: "Next run", act: () => this.#turn("next") },
-      { keys: ["u"], does: "Next unrated prompt", act: () => this.#toUnrated() },
+      ...verdictKeys((verdict) => reviewer.judgeAndMoveOn(verdict)),
+      { keys: ["ArrowUp"], shown: "↑", does: "Previous image or prompt", act: () => reviewer.step(-1) },
+      { keys: ["ArrowDown"], shown: "↓", does: "Next image or prompt", act: () => reviewer.step(1) },
+      { keys: ["ArrowLeft"], shown: "←", does: "Previous run", act: () => reviewer.turn("previous") },
+      { keys: ["ArrowRight"], shown: "→", does: "Next run", act: () => reviewer.turn("next") },
+      { keys: ["u"], does: "Next unrated prompt or image", act: toUnrated },
     ];
-    const followed = (/** @type {Shortcut} */ move) => async (/** @type {string} */ key) => {
-      await move.act(key);
-      if (this.element.closest(".sm-root")?.contains(document.activeElement)) this.focus();
+    const followed = (/** @type {Shortcut} */ move) => (/** @type {string} */ key) => {
+      move.act(key);
+      this.focus();
     };
     return [
       ...moves.map((move) => ({ ...move, act: followed(move) })),
-      { keys: ["n"], does: "Write a note (Esc leaves it)", act: () => this.#card?.note.focus() },
-      { keys: ["Enter", " "], does: "See the images large", act: () => this.#enlarge(cursor.active?.number, 0) },
+      { keys: ["n"], does: "Write a note (Esc leaves it)", act: () => this.#noteCard?.note.focus() },
+      { keys: ["Enter", " "], does: "See the image large", act: () => this.#enlarge(reviewer.target) },
       { keys: ["c"], does: "Copy the prompt", act: () => this.#card?.copy.click() },
     ];
+  }
+
+  /** Also when the selected picture has been deleted: the letters that follow N must not be taken for shortcuts. */
+  get #noteCard() {
+    return this.#cards.get(this.#cursor.spot.number);
   }
 }

@@ -6,20 +6,27 @@ export class Zoom {
   #x = 0;
   #y = 0;
   #stage;
+  #onZoom;
   /** @type {Map<number, PointerEvent>} */
   #pointers = new Map();
 
-  /** @param {HTMLElement} stage It holds `.sm-frame` elements, each with an image. */
-  constructor(stage) {
+  /**
+   * @param {HTMLElement} stage It holds `.sm-frame` elements, each with an image or a clip.
+   * @param {() => void} onZoom
+   */
+  constructor(stage, onZoom) {
     this.#stage = stage;
+    this.#onZoom = onZoom;
     const wheel = (/** @type {WheelEvent} */ event) => {
+      if (!frameOf(event)) return;
       event.preventDefault();
       this.by(event.deltaY < 0 ? 1.2 : 1 / 1.2, event);
     };
     stage.addEventListener("wheel", wheel, { passive: false });
     stage.addEventListener("dblclick", (event) => frameOf(event) && this.toggle(event));
     stage.addEventListener("pointerdown", (event) => {
-      if (!frameOf(event)) return;
+      // A clip's own controls need the pointer.
+      if (!frameOf(event) || (event.target instanceof HTMLVideoElement && this.scale === 1)) return;
       frameOf(event)?.setPointerCapture(event.pointerId);
       this.#pointers.set(event.pointerId, event);
     });
@@ -43,6 +50,7 @@ export class Zoom {
     const change = scale / this.scale;
     this.scale = scale;
     this.#moveTo(x - (x - this.#x) * change, y - (y - this.#y) * change);
+    this.#onZoom();
   }
 
   /** @param {PointerEvent} event */
@@ -60,7 +68,7 @@ export class Zoom {
    * @param {number} y
    */
   #moveTo(x, y) {
-    const frame = this.#stage.querySelector(".sm-frame");
+    const frame = this.#stage.querySelector(":not([hidden]) > .sm-frame");
     const within = (/** @type {number} */ value, size = 0) => {
       const reach = (size * (this.scale - 1)) / 2;
       return Math.max(-reach, Math.min(reach, value));

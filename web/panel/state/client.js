@@ -1,11 +1,18 @@
 /** The HTTP API, wherever its root is. */
 
+const GET_MS = 30_000;
+
 export class ApiError extends Error {
   /** @param {{error: string, code?: string, good_copy?: boolean}} body */
   constructor(body) {
     super(body.error);
     this.code = body.code ?? "offline";
     this.goodCopy = body.good_copy ?? false;
+  }
+
+  /** Whether the same request may succeed later. Other failures wait for the artist. */
+  get mayPass() {
+    return ["offline", "storage", "unreadable"].includes(this.code);
   }
 }
 
@@ -53,17 +60,23 @@ export class Client {
    * @param {Record<string, string | number | null | undefined>} [query]
    */
   get(route, query) {
-    return request(this.address(route, query), { signal: AbortSignal.timeout(30_000) });
+    return request(this.address(route, query), { signal: AbortSignal.timeout(GET_MS) });
+  }
+
+  /** @param {string} path One that an answer gave. */
+  getUrl(path) {
+    return request(this.url(path), { signal: AbortSignal.timeout(GET_MS) });
   }
 
   /**
    * @param {string} route
    * @param {object} body
-   * @param {RequestInit} [options]
+   * @param {number} [patience] Milliseconds. Without it, as long as it takes.
    */
-  post(route, body, options = {}) {
+  post(route, body, patience) {
+    const signal = patience ? AbortSignal.timeout(patience) : null;
     const headers = { "Content-Type": "application/json" };
-    return request(this.address(route), { method: "POST", headers, body: JSON.stringify(body), ...options });
+    return request(this.address(route), { method: "POST", headers, body: JSON.stringify(body), signal });
   }
 
   /** @param {File} file */

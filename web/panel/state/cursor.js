@@ -1,102 +1,103 @@
-/** Where a panel is in a session, and the run that it shows. */
+/**
+ * What a panel has on show. It changes only when the artist asks, or is idle on a fully rated run; so a key acts on
+ * what they saw, or on nothing. No key is kept for later.
+ *
+ *   opening  no run has arrived yet             -> showing
+ *   showing  keys act on the selection          -> moving, when the artist asks for another place
+ *   moving   keys act on nothing                -> showing, on arrival or `stay`; stalled, if it fails or is slow
+ *   stalled  the same, and tried at each poll   -> showing, on arrival or `stay`
+ */
 
-import { asApiError, sameSession } from "./client.js";
+import { Answers } from "./answers.js";
+import { folded } from "./client.js";
+import { Feed } from "./feed.js";
+import { Follower } from "./follower.js";
+import { compare, edited, itemsOf, runKey } from "./runs.js";
 
 /** @import { ApiError } from "./client.js" */
-/** @import { Draft } from "./outbox.js" */
-/** @import { Fields, Place, Run } from "../types.js" */
+/** @import { CursorHost, Edit, Fields, Goal, Run, Spot } from "../types.js" */
 /** @import { Workspace } from "./workspace.js" */
 
-/** A new run does not replace the one on show this soon after a rating: the next key would land on it. */
-const SETTLE_MS = 2000;
-
-/**
- * The last place in each session, for the panel that replaces this one after an undo or a change of workflow tab.
- * @type {Map<string, {run: number | null, prompt: number}>}
- */
-const places = new Map();
+const SLOW_MS = 1000;
 
 export class Cursor {
-  session = "";
+  /** @type {"opening" | "showing" | "moving" | "stalled"} */
+  phase = "opening";
   /** @type {Run | null} */
   run = null;
+  /** The run on show has been deleted or reset since it arrived. */
+  gone = false;
+  /** @type {Spot} */
+  spot = { number: 1 };
   /** @type {ApiError | null} */
   error = null;
-  /** A run of null follows the latest. */
-  #place = { run: /** @type {number | null} */ (null), prompt: 1 };
-  #asked = 0;
-  #underway = 0;
-  #ratedAt = 0;
-  /** The user has asked for another run, and it has not come yet. */
-  #moving = false;
-  #loading = Promise.resolve();
-  #onChange;
-  #isBusy;
+  /** @type {{goal?: Goal, arrived?: () => void} | null} It has no goal while that is being found. */
+  move = null;
+  #answers = new Answers();
+  #host;
 
   /**
    * @param {Workspace} workspace
-   * @param {() => void} onChange
-   * @param {() => boolean} isBusy Whether the user is in the middle of something with the run on show.
+   * @param {CursorHost} host
    */
-  constructor(workspace, onChange, isBusy) {
+  constructor(workspace, host) {
     this.workspace = workspace;
-    this.#onChange = onChange;
-    this.#isBusy = isBusy;
+    this.feed = new Feed(workspace, "");
+    this.follower = new Follower(workspace.clock);
+    this.#host = host;
+    workspace.watch(this);
+  }
+
+  get session() {
+    return this.feed.session;
   }
 
   get prompts() {
-    const { run, workspace } = this;
-    return run ? run.prompts.map((prompt) => workspace.outbox.overlaid(run, prompt)) : [];
+    return this.run ? this.workspace.outbox.overlaid(this.run).prompts : [];
   }
 
-  get active() {
-    const prompts = this.prompts;
-    return prompts.find((prompt) => prompt.number === this.#place.prompt) ?? prompts.at(0);
+  get items() {
+    return itemsOf(this.prompts);
+  }
+
+  /** Nothing, if it has been deleted elsewhere: its neighbour must not take the key that was meant for it. */
+  get selected() {
+    return this.items.find((item) => !compare(item, this.spot));
+  }
+
+  get pause() {
+    return this.workspace.pausesOf(this.session).at(0);
   }
 
   /** @param {string} session */
   open(session) {
-    this.session = session;
-    this.#place = { ...(places.get(session) ?? { run: null, prompt: 1 }) };
+    this.feed = new Feed(this.workspace, session);
     this.run = this.error = null;
-    this.#onChange();
+    this.gone = false;
+    this.#enter(null);
     return this.load();
   }
 
-  /** @param {number} prompt */
-  select(prompt) {
-    this.#place.prompt = prompt;
-    places.set(this.session, this.#place);
-    this.#onChange();
+  /** @param {string} session Its new name. What is on show stays. */
+  rename(session) {
+    this.feed.session = session;
+    this.#answers.forget();
+    this.#setSpot(this.spot);
+    this.#host.changed();
+    this.load();
   }
 
-  /**
-   * @param {number | null} run
-   * @param {number} [prompt]
-   */
-  goTo(run, prompt = 1) {
-    this.#place = { run, prompt };
-    places.set(this.session, this.#place);
-    this.#moving = true;
-    return this.load();
+  /** The artist wants the run on show after all, and no other is to arrive. */
+  stay() {
+    this.follower.touch();
+    if (this.move) this.#enter(null);
   }
 
-  /** @param {number} by Moves within the run, and says whether it could. */
-  step(by) {
-    const numbers = this.prompts.map((prompt) => prompt.number);
-    const number = numbers[numbers.indexOf(this.active?.number ?? 0) + by];
-    if (number) this.select(number);
-    return Boolean(number);
-  }
-
-  /** Resolves to whether there was one. */
-  async goToUnrated() {
-    await this.workspace.outbox.flush(this.session);
-    const from = { session: this.session, run: this.run?.run, prompt: this.active?.number };
-    /** @type {{next: Place | null}} */
-    const { next } = await this.workspace.client.get("unrated", from);
-    if (next) await this.goTo(next.run, next.number);
-    return Boolean(next);
+  /** @param {Spot} spot */
+  select({ number, picture }) {
+    this.stay();
+    this.#setSpot({ number, picture });
+    this.#host.changed();
   }
 
   /**
@@ -104,61 +105,131 @@ export class Cursor {
    * @param {Fields} fields
    */
   change(prompt, fields) {
-    this.#ratedAt = Date.now();
+    this.stay();
     if (this.run) this.workspace.outbox.put(this.run, prompt, fields);
   }
 
-  /** @param {Draft} saved */
-  acknowledge(saved) {
-    if (!sameSession(saved.session, this.session)) return;
-    const prompt = this.run?.run_id === saved.runId && this.run.prompts.find((p) => p.number === saved.prompt);
-    if (prompt) Object.assign(prompt, saved.fields);
-    this.load();
+  /**
+   * @param {Goal} goal
+   * @param {() => void} [arrived]
+   */
+  goTo(goal, arrived) {
+    this.#enter({ goal, arrived });
+    return this.load();
+  }
+
+  /** @param {() => Promise<Goal | null>} find Keys act on nothing while it works. What it throws is passed on. */
+  async goAfter(find) {
+    const move = {};
+    this.#enter(move);
+    /** @type {Goal | null} */
+    let goal = null;
+    try {
+      goal = await find();
+    } finally {
+      if (this.move === move && !goal) this.#enter(null);
+    }
+    if (this.move === move && goal) await this.goTo(goal);
   }
 
   poll() {
-    if (!this.#underway) this.load();
+    const shown = this.#host.isShown();
+    if (shown && !this.feed.isWaiting) this.load();
+    return shown;
   }
 
-  load() {
-    return (this.#loading = this.#fetch());
+  /** @param {Edit} [saved] */
+  editsChanged(saved) {
+    if (saved) this.feed.saved(saved);
+    if (saved && this.run) this.run = edited(this.run, saved);
+    this.#host.changed(saved);
+    if (saved) this.poll();
   }
 
-  /** @returns {Promise<void>} */
-  async #fetch() {
-    const { client, outbox } = this.workspace;
-    const [asked, saves, wanted] = [++this.#asked, outbox.saves, this.#place.run];
-    if (!this.session.trim()) return;
-    this.#underway++;
-    /** @type {Run | ApiError} */
-    let answer = await client.get("run", { session: this.session, run: wanted }).catch(asApiError);
-    if (!this.#moving && wanted === null && this.#wouldInterrupt(answer)) {
-      const same = await client.get("run", { session: this.session, run: this.run?.run }).catch(asApiError);
-      if (same.run_id === this.run?.run_id) answer = same;
-    }
-    this.#underway--;
-    if (asked !== this.#asked) return this.#loading;
-    if (saves !== outbox.saves) return this.load();
-    if (answer instanceof Error && answer.code === "not_found" && wanted !== null) return this.goTo(null);
-    this.#show(answer);
+  pausesChanged() {
+    this.#host.changed();
+    if (this.pause) this.poll();
   }
 
-  /** @param {Run | ApiError} answer */
-  #wouldInterrupt(answer) {
-    if (answer instanceof Error || !this.run || answer.run <= this.run.run) return false;
-    const midway = Date.now() - this.#ratedAt < SETTLE_MS && this.prompts.some((prompt) => !prompt.rating);
-    return midway || this.#isBusy();
+  async load() {
+    const goal = this.move ? this.move.goal : (this.run ?? this.#firstGoal());
+    if (!this.session || !goal) return;
+    const answer = await this.#answers.fresh(this.feed.fetch(goal.run || null));
+    if (!answer) return;
+    if (answer instanceof Error) return this.#fail(answer);
+    const name = this.session;
+    this.error = null;
+    if (this.feed.follow(answer)) this.#host.renamed(name, this.session);
+    const isOther = goal.run !== answer.run || (goal.run_id ?? answer.run_id) !== answer.run_id;
+    if (this.move && goal.run && isOther) {
+      this.#enter(null);
+      this.#host.missing(goal.run);
+    } else if (this.move || !this.run?.run) this.#arrive(answer, goal);
+    else await this.#refresh(answer);
   }
 
-  /** @param {Run | ApiError} answer */
-  #show(answer) {
-    if (answer instanceof Error) this.error = answer;
-    else {
-      if (!this.#moving && this.run && answer.run_id !== this.run.run_id) this.#place.prompt = 1;
-      if (answer.run === answer.latest) this.#place.run = null;
-      [this.run, this.error] = [answer, null];
-    }
-    this.#moving = false;
-    this.#onChange();
+  /** @returns {Goal} */
+  #firstGoal() {
+    const last = this.workspace.places.get(folded(this.session));
+    const waiting = this.pause?.runs;
+    return waiting && !waiting.includes(last?.run ?? 0) ? { run: waiting[0] } : (last ?? { run: null });
+  }
+
+  /** @param {Cursor["move"]} move Every change of phase but stalling is made here, and outdates what was asked. */
+  #enter(move) {
+    this.#answers.forget();
+    this.move = move;
+    this.phase = move ? "moving" : this.run ? "showing" : "opening";
+    if (move) this.workspace.clock.after(SLOW_MS, () => this.move === move && this.#stall());
+    this.#host.changed();
+  }
+
+  #stall() {
+    if (this.move) this.phase = "stalled";
+    this.#host.changed();
+  }
+
+  /** @param {ApiError} error */
+  #fail(error) {
+    this.error = error;
+    this.#stall();
+  }
+
+  /**
+   * @param {Run} run
+   * @param {Goal} goal
+   */
+  #arrive(run, { number, picture, run: wanted }) {
+    const move = this.move;
+    [this.run, this.gone] = [run, false];
+    const inPrompt = this.items.filter((item) => wanted === run.run && item.number === number);
+    const item = inPrompt.find((one) => one.picture === picture) ?? inPrompt.at(0) ?? this.items.at(0);
+    this.#setSpot({ number: item?.number ?? 1, picture: item?.picture });
+    this.follower.arrived(this, Boolean(move || number));
+    this.#enter(null);
+    move?.arrived?.();
+  }
+
+  /** @param {Run} answer The run on show as it is now, or whichever has taken its place. */
+  async #refresh(answer) {
+    this.gone = runKey(answer) !== runKey(this.run);
+    if (!this.gone) this.run = answer;
+    // A prompt's first picture takes over its selection.
+    const first = this.items.find((item) => item.number === this.spot.number);
+    if (first && (this.spot.picture ?? null) === null) this.#setSpot({ number: first.number, picture: first.picture });
+    this.#host.changed();
+
+    const unasked = () => (this.phase === "showing" && !this.#host.isEngaged() ? this.follower.goal(this) : undefined);
+    const [goal, feed, from] = [unasked(), this.feed, runKey(this.run)];
+    if (!goal) return;
+    const next = await feed.fetch(goal.run);
+    const stillWanted = feed === this.feed && from === runKey(this.run) && unasked()?.run === goal.run;
+    if (stillWanted && !(next instanceof Error)) this.#arrive(next, goal);
+  }
+
+  /** @param {Spot} spot */
+  #setSpot(spot) {
+    this.spot = spot;
+    if (this.run?.run) this.workspace.places.set(folded(this.session), { ...spot, run: this.run.run });
   }
 }

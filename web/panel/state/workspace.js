@@ -1,38 +1,53 @@
 /** What all the panels of a page share: the API, the outbox, the pauses, and a clock that keeps them current. */
 
-import { asApiError, Client, sameSession } from "./client.js";
+import { Answers } from "./answers.js";
+import { asApiError, sameSession } from "./client.js";
 import { Outbox } from "./outbox.js";
-import { chime } from "../widgets/sound.js";
 
 /** @import { ApiError } from "./client.js" */
-/** @import { Draft } from "./outbox.js" */
-/** @import { Pause, TrashItem } from "../types.js" */
+/** @import { Batch, Edit, Environment, Pause, Place, TrashItem } from "../types.js" */
 /**
  * @typedef {object} Watcher
- * @property {() => boolean} [poll] Fetch again if on screen, and say whether it was.
- * @property {(saved?: Draft) => void} [draftsChanged]
- * @property {() => void} pausesChanged
+ * @property {() => boolean | void} [poll] Fetch again if on screen, and say whether it was.
+ * @property {(saved?: Edit) => void} [editsChanged]
+ * @property {() => void} [pausesChanged] Or the batches.
  */
 
 /** Other workers, and edits by hand, send no event. */
 const POLL_MS = 1500;
+const RESUME_MS = 30_000;
 
 export class Workspace {
   /** @type {(Pause & {deadline: number | null})[]} */
   pauses = [];
+  /** @type {Batch[]} */
+  batches = [];
+  /**
+   * The last place in each session, for the panel that replaces another after an undo or a change of workflow tab.
+   * @type {Map<string, Place>}
+   */
+  places = new Map();
   /**
    * Weak, because ComfyUI can drop a node without telling it.
    * @type {Set<WeakRef<Watcher>>}
    */
   #watchers = new Set();
-  #asked = 0;
+  #answers = new Answers();
+  #underway = 0;
+  #chime;
 
-  /** @param {(path: string) => string} url */
-  constructor(url) {
-    this.client = new Client(url);
-    this.outbox = new Outbox(this.client, (saved) => this.#each((watcher) => watcher.draftsChanged?.(saved)));
-    setInterval(() => this.poll(), POLL_MS);
-    document.addEventListener("visibilitychange", () => this.poll());
+  /** @param {Environment} environment */
+  constructor(environment) {
+    this.client = environment.client;
+    this.clock = environment.clock;
+    this.#chime = environment.chime;
+    this.outbox = new Outbox(environment, (saved) => this.#each((watcher) => watcher.editsChanged?.(saved)));
+    this.#tick();
+  }
+
+  #tick() {
+    this.clock.after(POLL_MS, () => this.#tick());
+    this.poll();
   }
 
   /** @param {Watcher} watcher */
@@ -52,23 +67,69 @@ export class Workspace {
   poll() {
     let watched = this.pauses.length > 0;
     this.#each((watcher) => (watched = Boolean(watcher.poll?.()) || watched));
-    if (watched) this.fetchPauses();
+    if (watched && !this.#underway) this.fetchPauses();
   }
 
   async fetchPauses() {
-    const asked = ++this.#asked;
-    /** @type {{pauses: Pause[]} | ApiError} */
-    const answer = await this.client.get("pauses").catch(asApiError);
-    if (asked !== this.#asked || !("pauses" in answer)) return;
-    const tokens = (/** @type {Pause[]} */ pauses) => pauses.map((pause) => pause.token);
-    const before = tokens(this.pauses);
-    if (String(before) === String(tokens(answer.pauses))) return;
-    if (answer.pauses.some((pause) => !before.includes(pause.token))) chime();
-    this.pauses = answer.pauses.map((pause) => ({
+    this.#underway++;
+    /** @type {{pauses: Pause[], batches: Batch[]} | ApiError | undefined} */
+    const answer = await this.#answers.fresh(this.client.get("pauses").catch(asApiError));
+    this.#underway--;
+    if (answer && "pauses" in answer) this.#take(answer.pauses, answer.batches);
+  }
+
+  /**
+   * @param {Pause[]} pauses
+   * @param {Batch[]} batches
+   */
+  #take(pauses, batches) {
+    const gist = () => JSON.stringify([this.pauses.map(({ token, session }) => [token, session]), this.batches]);
+    const before = gist();
+    const known = new Map(this.pauses.map((pause) => [pause.token, pause.deadline]));
+    this.batches = batches;
+    this.pauses = pauses.map((pause) => ({
       ...pause,
-      deadline: pause.seconds_left === null ? null : Date.now() + pause.seconds_left * 1000,
+      deadline:
+        known.get(pause.token) ?? (pause.seconds_left === null ? null : this.clock.now() + pause.seconds_left * 1000),
     }));
-    this.#each((watcher) => watcher.pausesChanged());
+    if (pauses.some((pause) => !known.has(pause.token))) this.#chime();
+    if (gist() !== before) this.#each((watcher) => watcher.pausesChanged?.());
+  }
+
+  /** @param {string} session */
+  pausesOf(session) {
+    return this.pauses.filter((pause) => sameSession(pause.session, session));
+  }
+
+  /**
+   * Save, and only then let the workflow go on, since it acts on the ratings. Resolves to whether both were done.
+   * @param {string} session
+   */
+  async saveAndContinue(session) {
+    const waiting = this.pausesOf(session);
+    if (!(await this.outbox.flush(session))) return false;
+    const failures = await Promise.all(waiting.map(({ token }) => this.#end("resume", token).catch(asApiError)));
+    return !failures.some(Boolean);
+  }
+
+  /** @param {string} token Of the pause whose job is to end. */
+  cancel(token) {
+    return this.#end("cancel", token);
+  }
+
+  /**
+   * @param {"resume" | "cancel"} route
+   * @param {string} token
+   */
+  async #end(route, token) {
+    await this.client.post(route, { token }, RESUME_MS).catch((error) => {
+      if (error.code !== "not_found") throw error;
+    });
+    this.#answers.forget();
+    this.#take(
+      this.pauses.filter((pause) => pause.token !== token),
+      this.batches,
+    );
   }
 
   /**
@@ -81,28 +142,5 @@ export class Workspace {
     await this.outbox.flush(item.name);
     this.poll();
     return item;
-  }
-
-  /** @param {string} token Of the pause whose job is to end. */
-  async cancel(token) {
-    await this.client.post("cancel", { token });
-    await this.fetchPauses();
-  }
-
-  /** @param {string} session */
-  pausesOf(session) {
-    return this.pauses.filter((pause) => sameSession(pause.session, session));
-  }
-
-  /**
-   * Save, and only then let the workflow go on, since it acts on the ratings.
-   * @param {string} session
-   */
-  async saveAndContinue(session) {
-    const waiting = this.pausesOf(session);
-    if (!(await this.outbox.flush(session))) return false;
-    for (const { token } of waiting) await this.client.post("resume", { token }).catch(asApiError);
-    await this.fetchPauses();
-    return true;
   }
 }

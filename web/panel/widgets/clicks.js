@@ -31,3 +31,15 @@ export function guardClicks(root) {
   root.addEventListener("click", (event) => isSecondClick(event) && swallow(event), true);
   root.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && swallow(event), true);
 }
+
+/**
+ * After a click on a button the next key is a shortcut, not a second press. Someone who tabs to one keeps their place.
+ * @param {HTMLElement} container
+ * @param {() => void} refocus
+ */
+export function releaseButtons(container, refocus) {
+  container.addEventListener("click", (event) => {
+    const focused = document.activeElement;
+    if (event.detail && container.contains(focused) && focused?.matches("button, a")) refocus();
+  });
+}

@@ -74,6 +74,8 @@ const ICONS = {
   keys: "M3 6h18v12H3zM7 10h.01M11 10h.01M15 10h.01M8 14h8",
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
+  flawed: "M12 3a9 9 0 100 18 9 9 0 000-18zM5.7 5.7l12.6 12.6",
+  download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   bell: "M6 17V10a6 6 0 0112 0v7l1.5 1.5h-15zM10 21h4",
   muted: "M6 17V10a6 6 0 0112 0v7l1.5 1.5h-15zM10 21h4M3 3l18 18",
 };

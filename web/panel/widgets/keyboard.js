@@ -22,30 +22,35 @@ export function isField(target) {
 }
 
 /**
- * Returns a keydown listener. Actions run in order, so keys typed while a run is loading land on that run.
+ * Returns a keydown listener.
  * @param {Shortcut[]} shortcuts
  * @returns {(event: KeyboardEvent) => void}
  */
 export function listener(shortcuts) {
-  /** @type {Promise<unknown>} */
-  let previous = Promise.resolve();
   return (event) => {
     const key = keyOf(event);
     const shortcut = shortcuts.find(({ keys }) => keys.includes(key));
-    const presses = ["Enter", " "].includes(key) && /** @type {Element} */ (event.target).matches("button, a, summary");
+    const presses =
+      ["Enter", " "].includes(key) && /** @type {Element} */ (event.target).matches("button, a, summary, video");
     if (!shortcut || presses || event.isComposing || (isField(event.target) && key !== "Ctrl+Enter")) return;
     event.preventDefault();
-    if (event.repeat && !key.startsWith("Arrow")) return;
-    previous = previous.then(() => shortcut.act(key)).catch(reportError);
+    if (!event.repeat || key.startsWith("Arrow")) shortcut.act(key);
   };
 }
 
 /** @param {KeyboardEvent} event */
 function keyOf(event) {
-  // On a French keyboard the digits need Shift.
-  const digit = !event.shiftKey && /^Digit(\d)$/.exec(event.code)?.[1];
-  const key = digit || (event.key.length === 1 ? event.key.toLowerCase() : event.key);
-  return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${key}`;
+  return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${bareKey(event)}`;
+}
+
+/**
+ * Digits go by their place, since a French keyboard has other signs there. So do letters that are not Latin.
+ * @param {KeyboardEvent} event
+ */
+function bareKey({ key, code, shiftKey }) {
+  if (code.startsWith("Digit") && key !== "?") return `${shiftKey ? "Shift+" : ""}${code.at(-1)}`;
+  if (code.startsWith("Key") && /^\P{ASCII}+$/u.test(key)) return code.slice(3).toLowerCase();
+  return key.length === 1 ? key.toLowerCase() : key;
 }
 
 /** @param {Shortcut[]} shortcuts */

@@ -18,6 +18,12 @@ export class Notice {
     this.#show(text, "sm-problem");
   }
 
+  /** @param {Promise<unknown>} work If it fails with an ApiError, that is shown. An earlier failure is taken away. */
+  attempt(work) {
+    if (this.element.querySelector(".sm-problem")) this.clear();
+    return work.catch((error) => this.fail(asApiError(error).message));
+  }
+
   clear() {
     fill(this.element);
   }

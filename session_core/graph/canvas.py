@@ -132,16 +132,12 @@ class Canvas:
     def _define(self, finish: Callable[["Canvas", Json], Json], definitions: dict[str, Json]) -> None:
         definition = self._contents(finish, definitions)
         definition |= {key: self._graph[key] for key in _SUBGRAPH_FIELDS if key in self._graph}
-        for side in ("inputs", "outputs"):
+        for side, end, edge in (("inputs", "origin", INPUTS), ("outputs", "target", _OUTPUTS)):
+            links = [link for link in definition["links"] if str(link[f"{end}_id"]) == edge]
             definition[side] = [
-                {**slot, "linkIds": [link for link in slot.get("linkIds") or () if link in self.kept_links]}
-                for slot in self._graph.get(side) or ()
+                {**slot, "linkIds": [link["id"] for link in links if link[f"{end}_slot"] == at]}
+                for at, slot in enumerate(self._graph.get(side) or ())
             ]
-        for link in definition["links"]:
-            if str(link["origin_id"]) == INPUTS and link["id"] not in (
-                ids := definition["inputs"][link["origin_slot"]]["linkIds"]
-            ):
-                ids.append(link["id"])
         name = self._graph["id"]
         if name in definitions:
             name = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{name} {self._prefix}"))

@@ -9,7 +9,7 @@ from typing import Any
 from . import replay_canvas
 from .canvas import NotEditable
 from .redaction import Redaction
-from .replay_plan import Plan, primitive, saver
+from .replay_plan import PINNED, PRIMITIVES, Plan, saver
 from .workflow import Wire, Workflow
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ def _api_graph(plan: Plan, redaction: Redaction) -> dict[str, Any]:
             return list(wire)
         if wire not in typed:
             value = redaction.scrubbed(plan.pins[wire])
-            typed[wire] = add(*primitive(value), {"value": value})
+            typed[wire] = add(PRIMITIVES[type(value)][0], PINNED, {"value": value})
         return [typed[wire], 0]
 
     for node_id, wires in plan.kept.items():
@@ -71,7 +71,7 @@ def _api_graph(plan: Plan, redaction: Redaction) -> dict[str, Any]:
         graph[node_id] = {"class_type": node.kind, "inputs": inputs}
         if node.title:
             graph[node_id]["_meta"] = {"title": redaction.scrubbed(node.title)}
-    kind, title, socket, values = saver(plan.input_name)
+    kind, title, socket, _, values = saver(plan.input_name)
     add(kind, title, {**values, socket: link(plan.workflow[plan.editor].wires[plan.input_name])})
     return graph
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .canvas import INPUTS, Canvas, Json, NotEditable, position
 from .redaction import Redaction, leaves
-from .replay_plan import Plan, primitive, saver
+from .replay_plan import PINNED, PRIMITIVES, Plan, saver
 from .samplers import SEEDS
 from .workflow import Wire
 
@@ -32,10 +32,10 @@ class _Edit:
     def result(self) -> Json:
         plan = self._plan
         canvas, editor = self._root.find(plan.editor)
-        kind, title, socket, values = saver(plan.input_name)
+        kind, title, socket, takes, values = saver(plan.input_name)
         link = canvas.link_into(editor, plan.input_name) or self._missing_link(canvas, editor, plan.input_name)
         save = self._add(canvas, kind, title, position(editor), list(values.values()))
-        slot = {"name": socket, "type": "VIDEO" if socket == "video" else "IMAGE"}
+        slot = {"name": socket, "type": takes}
         self._links.append((canvas, canvas.connect(link["origin_id"], link["origin_slot"], save, slot)))
         for canvas, link in self._links:
             if link and link["id"] not in canvas.kept_links:
@@ -87,7 +87,10 @@ class _Edit:
         elif node["type"] == _GET:
             self._reach(*_setter(canvas, node))
         elif inner := canvas.inside(node):
-            for bypassed in list(inner.nodes.values()):
+            # The front end queues the nodes of a bypassed subgraph if that lies within another.
+            for bypassed in [
+                one for key, one in inner.nodes.items() if inner.api_id(key) not in self._plan.workflow.nodes
+            ]:
                 self._reach(inner, bypassed)
             self._links += ((inner, inner.link_to_outside(at)) for at in range(len(node["outputs"])))
         self._links += ((canvas, canvas.links.get(slot.get("link"))) for slot in node["inputs"])
@@ -99,10 +102,11 @@ class _Edit:
         for name in original.wires:
             if canvas.link_into(node, name) is None:
                 self._missing_link(canvas, node, name)
-        for name, wire in self._plan.kept[api_id].items():
-            if wire != original.wires[name] and (
-                link := canvas.link_into(node, self._plan.workflow.chosen(api_id) or "")
-            ):
+        chosen = self._plan.workflow.chosen(api_id) or ""
+        for name in (name for name, wire in self._plan.kept[api_id].items() if wire != original.wires[name]):
+            if chosen in original.values:
+                self._wire_in(canvas, node, name, self._redaction.values(api_id)[chosen])
+            elif link := canvas.link_into(node, chosen):
                 canvas.connect(link["origin_id"], link["origin_slot"], node, {"name": name})
 
     def _missing_link(self, canvas: Canvas, node: Json, name: str) -> Json:
@@ -118,17 +122,22 @@ class _Edit:
         """Wire in what was decided as the graph was queued, such as {a|b}. A wire goes by name, and values do not."""
         shown = list(leaves([one.get("widgets_values") for one in (node, *(c.instance for c in canvas.outwards()))]))
         dynamic = any(isinstance(value, str) and _DYNAMIC.search(value) for value in shown)
+        # A socket with a typed value borrows it from a promoted widget, which may go with another node.
+        sockets = {slot["name"] for slot in node["inputs"] if slot.get("link") is not None and "widget" not in slot}
         for name, value in self._plan.workflow[api_id].values.items():
-            is_text = isinstance(value, str)
-            if (dynamic if is_text else name in SEEDS and isinstance(value, int)) and value not in shown:
-                x, y = position(node)
-                source = self._primitive(canvas, [x - 430, y], self._redaction.values(api_id)[name])
-                socket = {"name": name, "type": source["outputs"][0]["type"], "widget": {"name": name}}
-                canvas.connect(source["id"], 0, node, socket)
+            may_differ = dynamic if isinstance(value, str) else name in SEEDS and isinstance(value, int)
+            if name in sockets or (may_differ and value not in shown):
+                self._wire_in(canvas, node, name, self._redaction.values(api_id)[name])
 
-    def _primitive(self, canvas: Canvas, place: list[float], value: str | int) -> Json:
-        values, output = ([value], "STRING") if isinstance(value, str) else ([value, "fixed"], "INT")
-        return self._add(canvas, *primitive(value), place, values, output)
+    def _wire_in(self, canvas: Canvas, node: Json, name: str, value: Any) -> None:
+        x, y = position(node)
+        source = self._primitive(canvas, [x - 430, y], value)
+        socket = {"name": name, "type": source["outputs"][0]["type"], "widget": {"name": name}}
+        canvas.connect(source["id"], 0, node, socket)
+
+    def _primitive(self, canvas: Canvas, place: list[float], value: Any) -> Json:
+        kind, output = PRIMITIVES[type(value)]
+        return self._add(canvas, kind, PINNED, place, [value, "fixed"] if output == "INT" else [value], output)
 
     def _add(self, canvas: Canvas, *described: Any) -> Json:
         node = canvas.add(*described)

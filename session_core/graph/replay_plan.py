@@ -3,12 +3,39 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .workflow import PROMPT_LIST, WRITER, Wire, Workflow
 
 _OURS = "SessionMemory_"
+_CONTEXT_MANAGER = "SessionMemory_ContextManager"
 _TEXT_INPUT = re.compile(r"text(?!_embeds)|prompt|string|t5xxl|clip_l|replace|caption|^(?:values?|positive|negative)\b")
+
+# They leave {a|b} as it is, which an encoder's own widget would not.
+PRIMITIVES = {
+    str: ("PrimitiveStringMultiline", "STRING"),
+    int: ("PrimitiveInt", "INT"),
+    float: ("PrimitiveFloat", "FLOAT"),
+    bool: ("PrimitiveBoolean", "BOOLEAN"),
+}
+"""By type, the core node that holds a value, and what it gives."""
+PINNED = "Pinned"
+
+
+class Saver(NamedTuple):
+    """The core node that takes the Editor's place."""
+
+    kind: str
+    title: str
+    socket: str
+    takes: str
+    values: Mapping[str, str]
+
+
+_SAVE_IMAGE = Saver("SaveImage", "Save Image", "images", "IMAGE", {"filename_prefix": "ComfyUI"})
+_SAVE_VIDEO = Saver(
+    "SaveVideo", "Save Video", "video", "VIDEO", {"filename_prefix": "video/ComfyUI", "format": "auto", "codec": "auto"}
+)
 
 
 @dataclass(frozen=True)
@@ -16,7 +43,7 @@ class Plan:
     workflow: Workflow
     editor: str
     input_name: str
-    pins: Mapping[Wire, str | int]
+    pins: Mapping[Wire, Any]
     kept: Mapping[str, Mapping[str, Wire]]
     """The nodes that stay, each with its wires as they will be."""
 
@@ -32,7 +59,7 @@ class Plan:
     ) -> "Plan | None":
         """None if the picture depends on an LLM or a session in some way that is not on record."""
         source = workflow[editor].wires.get(input_name)
-        pins = {**_prompt_pins(workflow, editor, text, reply), **carried}
+        pins: dict[Wire, Any] = {**_prompt_pins(workflow, editor, text, reply), **carried}
         if source is None or source in pins:
             return None
         unfit = _unfit(workflow)
@@ -43,40 +70,36 @@ class Plan:
                 continue
             if node_id in unfit or node_id not in workflow.nodes:
                 return None
-            wires = kept[node_id] = _wires(workflow, node_id, unfit, pins)
+            wires = kept[node_id] = dict(workflow[node_id].wires)
+            # A switch must have all its inputs, so one that it passes over and that cannot stay repeats the chosen one.
+            if chosen := workflow.chosen(node_id):
+                stand_in = wires.get(chosen, Wire(node_id, -1))
+                if type(value := workflow[node_id].values.get(chosen)) in PRIMITIVES:
+                    pins[stand_in] = value
+                wires |= {name: stand_in for name, wire in wires.items() if _needs(workflow, wire, unfit, pins)}
             queue += (wire.node for wire in wires.values() if wire not in pins)
         return cls(workflow, editor, input_name, pins, kept)
 
 
-def primitive(value: str | int) -> tuple[str, str]:
-    """The class and title of the core node that holds a value. It leaves {a|b} alone, which an encoder would not."""
-    return ("PrimitiveStringMultiline", "Pinned text") if isinstance(value, str) else ("PrimitiveInt", "Pinned number")
-
-
-def saver(input_name: str) -> tuple[str, str, str, dict[str, Any]]:
-    """The class, title, socket and values of the core node that takes the Editor's place."""
-    if input_name == "video":
-        return (
-            "SaveVideo",
-            "Save Video",
-            "video",
-            {"filename_prefix": "video/ComfyUI", "format": "auto", "codec": "auto"},
-        )
-    return "SaveImage", "Save Image", "images", {"filename_prefix": "ComfyUI"}
+def saver(input_name: str) -> Saver:
+    return _SAVE_VIDEO if input_name == "video" else _SAVE_IMAGE
 
 
 def _prompt_pins(workflow: Workflow, editor: str, text: str, reply: str | None) -> dict[Wire, str]:
     """The outputs that are known to have given the stored prompt. A typed prompt has none."""
     writer = _writer(workflow, editor)
-    told = writer or editor
-    source, typed = workflow.source(told, "prompt"), workflow.value(told, "prompt")
-    pins = {}
-    if source:
-        whole = writer and reply is not None and workflow[source.node].kind != PROMPT_LIST
-        pins[source] = reply if whole else text
-    for node_id in workflow.of_kind(PROMPT_LIST) if source or typed else ():
-        if (workflow.source(node_id, "text"), workflow.value(node_id, "text")) == (source, typed):
+    source, typed = _origin(workflow, writer or editor, "prompt")
+    if not (source or typed):
+        return {}
+    is_split = not writer or reply is None or (source and workflow[source.node].kind == PROMPT_LIST)
+    whole = text if is_split else reply or ""
+    pins = {source: whole} if source else {}
+    for node_id, node in workflow.nodes.items():
+        if node.kind == PROMPT_LIST and _origin(workflow, node_id, "text") == (source, typed):
             pins[Wire(node_id, 0)] = text
+        appends = node.kind == _CONTEXT_MANAGER and workflow.value(node_id, "mode") == "Append_and_Prune"
+        if appends and _origin(workflow, node_id, "new_generation") == (source, typed):
+            pins[Wire(node_id, 0)] = typed or whole
     return pins
 
 
@@ -84,10 +107,17 @@ def _writer(workflow: Workflow, editor: str) -> str | None:
     writers = workflow.of_kind(WRITER)
     if wired := next((node_id for node_id in workflow.upstream(editor) if node_id in writers), None):
         return wired
-    if len(writers) > 1:
-        session = (workflow.source(editor, "session_id"), workflow.value(editor, "session_id"))
-        writers = [w for w in writers if (workflow.source(w, "session_id"), workflow.value(w, "session_id")) == session]
+    session = _origin(workflow, editor, "session_id")
+    origins = {writer: _origin(workflow, writer, "session_id") for writer in writers}
+    same = [writer for writer, origin in origins.items() if origin == session]
+    # A computed name may be the same one.
+    writers = same or [writer for writer, (source, _) in origins.items() if source or session[0]]
     return writers[0] if len(writers) == 1 else None
+
+
+def _origin(workflow: Workflow, node_id: str, name: str) -> tuple[Wire | None, Any]:
+    """Equal for two inputs that are sure to get the same value."""
+    return workflow.source(node_id, name), workflow.value(node_id, name)
 
 
 def _unfit(workflow: Workflow) -> set[str]:
@@ -109,18 +139,12 @@ def _unfit(workflow: Workflow) -> set[str]:
     return ours | {node_id for node_id in givers if workflow[node_id].is_like_llm}
 
 
-def _wires(workflow: Workflow, node_id: str, unfit: set[str], pins: Mapping[Wire, object]) -> Mapping[str, Wire]:
-    """A switch must have all its inputs, so one that it passes over and that cannot stay gets the chosen one's wire."""
-
-    def can_stay(first: Wire) -> bool:
-        queue, seen = [first], set()
-        for wire in queue:
-            if wire not in pins and wire.node not in seen:
-                seen.add(wire.node)
-                passed = workflow.chosen(wire.node)
-                queue += (one for name, one in workflow[wire.node].wires.items() if passed in (None, name))
-        return seen.isdisjoint(unfit)
-
-    wires = workflow[node_id].wires
-    chosen = wires.get(workflow.chosen(node_id) or "")
-    return {name: wire if chosen is None or can_stay(wire) else chosen for name, wire in wires.items()}
+def _needs(workflow: Workflow, first: Wire, nodes: set[str], pins: Mapping[Wire, object]) -> bool:
+    """Whether any of these nodes must run to compute an output."""
+    queue, seen = [first], set()
+    for wire in queue:
+        if wire not in pins and wire.node not in seen:
+            seen.add(wire.node)
+            chosen = workflow.chosen(wire.node)
+            queue += (one for name, one in workflow[wire.node].wires.items() if chosen in (None, name))
+    return not seen.isdisjoint(nodes)

@@ -162,18 +162,6 @@ class Workflow:
         lists = (node for node in self.of_kind(PROMPT_LIST) if reply and self[node].wires.get("text") == reply)
         return next((count if isinstance(count := self.value(node, "count"), int) else 0 for node in lists), None)
 
-    def seed_and_model(self, editor: str) -> tuple[str, str]:
-        """Those nearest to the Editor's images, on this side of the LLM."""
-        images = self[editor].wires.get("thumbnail_images")
-        texts = [wire.node for node in self.of_kind(WRITER) if (wire := self[node].wires.get("prompt"))]
-        makers = list(self.upstream(images.node, [*texts, *self.of_kind(PROMPT_LIST)])) if images else []
-
-        def nearest(*names: str) -> str:
-            values = (self.value(node, name) for node in makers for name in names)
-            return next((str(value)[:200] for value in values if isinstance(value, str | int)), "")
-
-        return nearest("seed", "noise_seed"), nearest("ckpt_name", "unet_name")
-
 
 def _node(described: Mapping[str, Any], parent: str) -> Node:
     kind, inputs = described.get("class_type"), described.get("inputs")

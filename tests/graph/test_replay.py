@@ -77,6 +77,15 @@ def test_an_llm_wired_straight_to_the_encoder_is_replaced_by_its_whole_reply(g):
     assert typed(replayed(g, g.editor(g("Painter", text=llm), llm)), "Painter", "text") == REPLY
 
 
+def test_a_context_manager_that_passes_the_reply_on_is_replaced_by_it(g):
+    llm = g.llm()
+    context = g("SessionMemory_ContextManager", mode="Append_and_Prune", new_generation=llm)
+    editor = g.editor(g("Painter", text=context), llm)
+    assert typed(replayed(g, editor), "Painter", "text") == REPLY
+    g.inputs(context)["mode"] = "Read_Context"
+    assert replayed(g, editor) is None
+
+
 def test_a_typed_prompt_stays_as_it_is(g):
     prompt = g("PrimitiveString", value="an owl")
     result = replayed(g, g.editor(g("Painter", text=prompt), prompt))
@@ -124,11 +133,12 @@ def test_the_editors_own_writer_says_which_text_is_the_prompt(g):
     assert replayed(g, g.editor(g("Painter", text=first), second)) is None
 
 
-def test_an_llm_that_a_switch_passes_over_is_removed(g):
-    prompt = g("PrimitiveString", value="an owl")
+@pytest.mark.parametrize("promoted", [False, True])
+def test_an_llm_that_a_switch_passes_over_is_removed(g, promoted):
+    prompt = "an owl" if promoted else g("PrimitiveStringMultiline", value="an owl")
     switch = g("ComfySwitchNode", switch=False, on_false=prompt, on_true=g.llm(prompt=prompt))
     result = replayed(g, g.editor(g("Painter", text=switch), prompt))
-    assert kinds(result) == ["ComfySwitchNode", "Painter", "PrimitiveString", "SaveImage"]
+    assert kinds(result) == ["ComfySwitchNode", "Painter", "PrimitiveStringMultiline", "SaveImage"]
     assert typed(result, "ComfySwitchNode", "on_true") == "an owl"
 
 
@@ -156,6 +166,34 @@ def test_wires_that_only_the_front_end_has_are_followed(g):
     assert feeder(result, drawn_node(result, "Painter"), "model")["widgets_values"] == ["m"]
     assert feeder(result, drawn_node(result, "SetNode"), "model")["type"] == "CheckpointLoaderSimple"
     assert feeder(result, drawn_node(result, "Painter"), "vae")["type"] == "VAELoader"
+
+
+def test_two_uses_of_one_subgraph_are_changed_apart(g):
+    def instance(number, style):
+        values = {
+            "widgets_values": ["My orders", style],
+            "properties": {"proxyWidgets": [["1", "system"], ["-1", "style"]]},
+        }
+        return {"id": number, "type": "both", "outputs": [{}], **values}
+
+    inner = Graph()
+    inner.llm(system="My orders"), inner("Painter", style=["-10", 0])
+    definition = inner.drawn() | {"id": "both", "inputs": [{"name": "style"}], "outputs": [{"name": "image"}]}
+    definition["nodes"][1]["inputs"][0]["widget"] = {"name": "style"}
+    definition["links"].append([9, 2, 0, -20, 0, "IMAGE"])
+    editor = g.editor(g("ImageBatch", image1=["7", 0], image2=["8", 0]), "a fox")
+    drawn = g.drawn() | {"definitions": {"subgraphs": [definition]}}
+    drawn["nodes"] += [instance(7, "oil"), instance(8, "{ink|clay}")]
+    for number, style in ((7, "oil"), (8, "clay")):
+        g.api[f"{number}:1"] = inner.api["1"]
+        g.api[f"{number}:2"] = {"class_type": "Painter", "inputs": {"style": style}}
+    g.inputs(["1", 0]).update(image1=["7:2", 0], image2=["8:2", 0])
+
+    workflow = replayed(g, editor, drawn)["workflow"]
+    definitions = {one["id"]: one["nodes"] for one in workflow["definitions"]["subgraphs"]}
+    uses = [node for node in workflow["nodes"] if node["type"] in definitions]
+    assert [node["widgets_values"] for node in uses] == [["oil"], []]
+    assert [[one["widgets_values"] for one in definitions[node["type"]]] for node in uses] == [[[]], [[], ["clay"]]]
 
 
 def test_a_front_end_graph_that_is_of_something_else_is_left_out(g):

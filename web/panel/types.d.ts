@@ -114,7 +114,7 @@ export interface TrendPoint {
 
 export interface TrashItem {
   id: string;
-  kind: "session" | "run" | "image" | "context";
+  kind: "session" | "run" | "image" | "context" | "pruned";
   name: string;
   run: number;
   prompt: number;

@@ -1,32 +1,36 @@
-import { asApiError, sameSession } from "../state/client.js";
+import { Loader } from "../history/loader.js";
+import { Space } from "../history/space.js";
+import { asApiError, folded, sameSession } from "../state/client.js";
 import { openDialog } from "../widgets/dialog.js";
-import { button, counted, el, fill, setText, when } from "../widgets/dom.js";
+import { button, el, fill, when } from "../widgets/dom.js";
+import { Notice } from "../widgets/notice.js";
+import { Trash } from "./trash.js";
 
-/** @import { Surroundings, TrashItem } from "../types.js" */
 /** @import { Workspace } from "../state/workspace.js" */
+/** @import { Surroundings } from "../types.js" */
 
-/** The dialog for choosing and managing sessions, and the trash. */
+/** The dialog for choosing and managing sessions. */
 export class Sessions {
   #workspace;
   #current;
   #surroundings;
+  #trash;
   /** @type {{session: string, changed: number}[]} */
   #known = [];
-  #status = el("p", { role: "status" });
+  #notice = new Notice();
+  #loader = new Loader(() => this.#refresh());
   #filter = el("input", {
     placeholder: "Find a session, or name a new one",
     "aria-label": "Find a session, or name a new one",
     oninput: () => this.#showList(),
     onkeydown: (/** @type {KeyboardEvent} */ event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
+      if (event.key !== "Enter" || event.isComposing || event.repeat) return;
       event.preventDefault();
       this.#list.querySelector("button")?.click();
     },
   });
   #list = el("ul", { class: "sm-list sm-session-list" });
   #actions = el("div", { class: "sm-stack" });
-  #trashTitle = el("summary");
-  #trash = el("div", { class: "sm-stack" });
   #file = el("input", { type: "file", accept: ".zip", hidden: true, onchange: () => this.#import() });
 
   /**
@@ -38,46 +42,45 @@ export class Sessions {
     this.#workspace = workspace;
     this.#current = current.trim();
     this.#surroundings = surroundings;
-    const trash = el("details", {}, this.#trashTitle, this.#trash);
-    const content = [this.#filter, this.#list, this.#actions, this.#status, trash, this.#file];
-    this.dialog = openDialog("Sessions", "", el("div", { class: "sm-scroll sm-stack" }, ...content));
+    this.#trash = new Trash(workspace, this.#notice, () => this.#refresh());
+    const content = [this.#filter, this.#loader.problem, this.#list, this.#actions, this.#trash.element];
+    const scroll = el(
+      "div",
+      { class: "sm-scroll sm-stack" },
+      ...content,
+      new Space(workspace.client).element,
+      this.#file,
+    );
+    this.dialog = openDialog("Sessions", "sm-sessions", scroll, this.#notice.element);
     this.#filter.focus();
-    this.#attempt(async () => "");
+    this.#refresh();
+    this.#trash.refresh();
+  }
+
+  async #refresh() {
+    const answer = await this.#loader.load(this.#workspace.client.get("sessions"));
+    if (!answer) return;
+    this.#known = answer.sessions;
+    this.#showList();
+    this.#showActions();
   }
 
   /**
-   * Do something, say how it went, and show the lists as they then are.
-   * @param {() => Promise<string>} action
+   * Do something to the session as the artist has left it, and then show the lists as they are.
+   * @param {string} verb
+   * @param {() => Promise<void>} action
    */
-  async #attempt(action) {
-    const { client, outbox } = this.#workspace;
-    try {
-      await outbox.flush(this.#current);
-      const outcome = await action();
-      const [{ sessions }, { items }] = await Promise.all([client.get("sessions"), client.get("trash")]);
-      this.#known = sessions;
-      this.#showList();
-      this.#showActions();
-      this.#showTrash(items);
-      this.#report(outcome, false);
-    } catch (error) {
-      this.#report(asApiError(error).message, true);
-    }
+  async #attempt(verb, action) {
+    await this.#workspace.outbox.flush(this.#current);
+    const error = await action().catch(asApiError);
+    if (error) return this.#notice.fail(`Could not ${verb}. ${error.message}`);
     this.#workspace.poll();
-  }
-
-  /**
-   * @param {string} text
-   * @param {boolean} failed
-   */
-  #report(text, failed) {
-    setText(this.#status, text);
-    this.#status.className = failed ? "sm-problem" : "";
+    await Promise.all([this.#refresh(), this.#trash.refresh()]);
   }
 
   #showList() {
     const typed = this.#filter.value.trim();
-    const matches = this.#known.filter(({ session }) => session.toLowerCase().includes(typed.toLowerCase()));
+    const matches = this.#known.filter(({ session }) => folded(session).includes(folded(typed)));
     matches.sort((a, b) => Number(sameSession(b.session, typed)) - Number(sameSession(a.session, typed)));
     const row = (/** @type {string} */ session, /** @type {string} */ detail) => {
       const control = button(el("span", { class: "sm-grow sm-one-line" }, session), () => this.#choose(session), {
@@ -107,12 +110,6 @@ export class Sessions {
     if (!this.#known.some((known) => sameSession(known.session, session))) {
       return fill(this.#actions, el("div", {}, importing));
     }
-    const download = (/** @type {string} */ label, /** @type {string} */ route) =>
-      el("a", { class: "sm-button", href: this.#workspace.client.address(route, { session }), download: "" }, label);
-    const remove = async () => {
-      await this.#workspace.client.post("delete_session", { session });
-      return `${session} is in the trash.`;
-    };
     fill(
       this.#actions,
       el("h3", { class: "sm-one-line" }, session),
@@ -121,12 +118,41 @@ export class Sessions {
         { class: "sm-row sm-wrap" },
         button("Rename", () => this.#askName("Rename", session)),
         button("Duplicate", () => this.#askName("Duplicate", `${session}-copy`)),
-        button("Delete", () => this.#attempt(remove)),
-        download("Export zip", "export"),
-        download("Export rated (JSONL)", "export_rated"),
+        button("Delete", () => this.#attempt("delete it", () => this.#delete(session))),
+        this.#exportLink("Export zip", "export"),
+        this.#exportLink("Export rated (JSONL)", "export_rated"),
         importing,
       ),
     );
+  }
+
+  /** @param {string} session */
+  async #delete(session) {
+    const { item } = await this.#workspace.client.post("delete_session", { session });
+    this.#notice.say(`${session} is in the trash.`, async () => {
+      this.#notice.say(`Restored as ${(await this.#workspace.restore(item)).name}.`);
+      await Promise.all([this.#refresh(), this.#trash.refresh()]);
+    });
+  }
+
+  /**
+   * @param {string} label
+   * @param {string} route
+   */
+  #exportLink(label, route) {
+    const [session, { client }] = [this.#current, this.#workspace];
+    const href = client.address(route, { session });
+    const download = async () => {
+      // A browser shows nothing of why a download was refused, so find out first whether the session can be read.
+      await client.get("run", { session });
+      this.#notice.clear();
+      el("a", { href, download: "" }).click();
+    };
+    const onclick = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      this.#attempt("export it", download);
+    };
+    return el("a", { class: "sm-button", href, download: "", onclick }, label);
   }
 
   /**
@@ -135,21 +161,24 @@ export class Sessions {
    */
   #askName(verb, suggestion) {
     const field = el("input", { class: "sm-grow", "aria-label": "New name", value: suggestion });
+    const [from, route] = [this.#current, verb.toLowerCase()];
     const act = async () => {
-      const from = this.#current;
-      const { session } = await this.#workspace.client.post(verb.toLowerCase(), { session: from, to: field.value });
-      if (verb === "Duplicate") return `Copied as ${session}.`;
-      this.#surroundings.renamed(from, (this.#current = session));
-      return `Renamed to ${session}.`;
+      const { session } = await this.#workspace.client.post(route, { session: from, to: field.value });
+      if (verb === "Rename") this.#surroundings.renamed(from, (this.#current = session));
+      this.#notice.say(verb === "Rename" ? `Renamed to ${session}.` : `Copied as ${session}.`);
     };
-    const onsubmit = (/** @type {Event} */ event) => {
+    const onsubmit = async (/** @type {Event} */ event) => {
       event.preventDefault();
-      this.#attempt(act);
+      if (field.readOnly) return;
+      field.readOnly = true;
+      await this.#attempt(`${route} it`, act);
+      field.readOnly = false;
     };
-    const controls = [
-      el("button", { class: "sm-button sm-primary" }, verb),
-      button("Cancel", () => this.#showActions()),
-    ];
+    const cancel = () => {
+      this.#notice.clear();
+      this.#showActions();
+    };
+    const controls = [el("button", { class: "sm-button sm-primary" }, verb), button("Cancel", cancel)];
     fill(this.#actions, el("form", { class: "sm-row", onsubmit }, field, ...controls));
     field.select();
   }
@@ -158,47 +187,10 @@ export class Sessions {
     const file = this.#file.files?.[0];
     if (!file) return;
     this.#file.value = "";
-    this.#report(`Importing ${file.name}…`, false);
-    this.#attempt(async () => `Imported as ${(await this.#workspace.client.importZip(file)).session}.`);
+    this.#notice.say(`Importing ${file.name}…`);
+    this.#attempt(`import ${file.name}`, async () => {
+      const { session } = await this.#workspace.client.importZip(file);
+      this.#notice.say(`Imported as ${session}.`);
+    });
   }
-
-  /** @param {TrashItem[]} items */
-  #showTrash(items) {
-    const { client, outbox } = this.#workspace;
-    const restore = async (/** @type {TrashItem} */ item) => {
-      const restored = await client.post("restore", { id: item.id });
-      await outbox.flush(this.#current);
-      return `Restored: ${described(restored)}.`;
-    };
-    const rows = items.map((item) =>
-      el(
-        "li",
-        { class: "sm-row" },
-        el("span", { class: "sm-grow" }, described(item), el("span", { class: "sm-muted" }, ` ${when(item.deleted)}`)),
-        button("Restore", () => this.#attempt(() => restore(item)), { "aria-label": `Restore ${described(item)}` }),
-      ),
-    );
-    const empty = () => this.#attempt(() => client.post("empty_trash", {}).then(() => "The trash is empty."));
-    const confirm = () =>
-      fill(
-        footer,
-        button(`Delete ${counted(items.length, "item")} for good`, empty, { class: "sm-button sm-danger" }),
-        button("Keep them", () => this.#showTrash(items)),
-      );
-    /** @type {HTMLElement} */
-    const footer = el("div", { class: "sm-row" }, items.length ? button("Empty the trash", confirm) : "Nothing here.");
-    setText(this.#trashTitle, `Trash (${items.length})`);
-    fill(this.#trash, el("ul", { class: "sm-list" }, ...rows), footer);
-  }
-}
-
-/** @param {TrashItem} item */
-function described({ kind, name, run, prompt }) {
-  const descriptions = {
-    session: `Session ${name}`,
-    run: `Run ${run} of ${name}`,
-    image: `Image from ${name}, run ${run}, prompt ${prompt}`,
-    context: `Context file ${name}`,
-  };
-  return descriptions[kind];
 }

@@ -1,4 +1,4 @@
-import { asApiError } from "../state/client.js";
+import { Loader } from "../history/loader.js";
 import { copyButton, counted, el, setText } from "../widgets/dom.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
@@ -13,11 +13,17 @@ const ITEMS = {
   tried: "earlier subject",
 };
 
+const RECHECK_MS = 5000;
+const DEFAULTS_SHOWN =
+  "Shown with default settings and no base_prompt: the Reader's own are not known here until it runs again.";
+
 /** What the LLM will read: the Reader's exact text. */
 export class Briefing {
   #cursor;
   #settings;
-  #asked = 0;
+  #session = "";
+  #recheck = 0;
+  #loader = new Loader(() => this.refresh());
   #output = el(
     "select",
     { "aria-label": "Reader output", onchange: () => this.refresh() },
@@ -42,6 +48,7 @@ export class Briefing {
       "div",
       { class: "sm-scroll sm-stack", tabindex: 0, role: "group", "aria-label": "What the LLM will read" },
       el("h2", {}, "What the LLM will read"),
+      this.#loader.problem,
       this.#remark,
       this.#text,
     ),
@@ -58,11 +65,15 @@ export class Briefing {
 
   async refresh() {
     const { session, workspace } = this.#cursor;
-    const asked = ++this.#asked;
+    if (session !== this.#session) for (const part of [this.#size, this.#remark, this.#text]) setText(part, "");
+    this.#session = session;
     const body = { ...this.#settings(), session, output: this.#output.value };
-    const answer = await workspace.client.post("briefing", body).catch(asApiError);
-    if (asked !== this.#asked) return;
-    if (answer instanceof Error) return setText(this.#remark, answer.message);
+    const answer = await this.#loader.load(workspace.client.post("briefing", body), body);
+    if (!answer) return;
+    // A Reader can run, and so make its settings known, without changing the session.
+    clearTimeout(this.#recheck);
+    if (!answer.settings_known)
+      this.#recheck = setTimeout(() => this.element.isConnected && this.refresh(), RECHECK_MS);
     const budgeted = "tokens" in answer;
     Object.assign(this.#meter, { hidden: !budgeted, max: answer.token_budget, value: answer.tokens ?? 0 });
     const tokens = budgeted && `${answer.tokens} of ${counted(answer.token_budget, "token")}`;
@@ -70,6 +81,7 @@ export class Briefing {
     setText(this.#text, answer.text);
     const leftOut = Object.entries(answer.left_out ?? {}).map(([name, count]) => counted(count, ITEMS[name]));
     const remarks = [
+      !answer.settings_known && DEFAULTS_SHOWN,
       !answer.text && "Nothing yet. Run the workflow and rate what it makes.",
       answer.frozen && "The Reader is frozen: switch freeze off for new ratings to count.",
       answer.characters > answer.text.length && "Only the end is shown.",

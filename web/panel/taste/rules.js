@@ -1,32 +1,44 @@
-import { button, el, fill, iconButton } from "../widgets/dom.js";
+import { folded } from "../state/client.js";
 import { keep, kept } from "../state/kept.js";
+import { button, el, fill, iconButton } from "../widgets/dom.js";
 
 /** The standing rules, and one field for adding or rewording them. What is typed there is kept until it is saved. */
 export class Rules {
   #session = "";
   /** The rule that is being reworded, if any. */
   #old = "";
-  #post;
+  #drawn = "";
+  #saving = false;
+  #change;
   #list = el("ul", { class: "sm-list" });
   #field = el("input", {
     class: "sm-grow",
     placeholder: "For example: no text or logos",
     "aria-label": "Standing rule",
     oninput: () => this.#edit(this.#old, this.#field.value),
-    onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && !event.isComposing && this.#save(),
+    onkeydown: (/** @type {KeyboardEvent} */ event) => {
+      if (event.isComposing) return;
+      if (event.key === "Enter") this.#save();
+      if (event.key === "Escape" && this.#old) {
+        // Or it would close the dialog that the panel may be in.
+        event.preventDefault();
+        this.#edit("", "");
+      }
+    },
   });
   #submit = button("Add rule", () => this.#save());
+  #cancel = button("Cancel", () => this.#edit("", ""), { hidden: true });
   element = el(
     "div",
     { class: "sm-stack" },
     el("h2", {}, "Standing rules"),
     this.#list,
-    el("div", { class: "sm-row" }, this.#field, this.#submit),
+    el("div", { class: "sm-row" }, this.#field, this.#submit, this.#cancel),
   );
 
-  /** @param {(route: string, body: object) => Promise<boolean>} post */
-  constructor(post) {
-    this.#post = post;
+  /** @param {(old: string, text: string) => Promise<boolean>} change */
+  constructor(change) {
+    this.#change = change;
   }
 
   /**
@@ -36,9 +48,11 @@ export class Rules {
   show(session, rules) {
     if (session !== this.#session) {
       this.#session = session;
-      const [old, text] = kept(`rule.${session}`) ?? ["", ""];
+      const [old, text] = kept(`rule.${folded(session)}`) ?? ["", ""];
       this.#edit(old, text);
     }
+    if (JSON.stringify(rules) === this.#drawn) return;
+    this.#drawn = JSON.stringify(rules);
     fill(this.#list, ...rules.map((rule) => this.#row(rule)));
   }
 
@@ -53,7 +67,7 @@ export class Rules {
       { class: "sm-row" },
       el("span", { class: "sm-grow" }, rule),
       iconButton("edit", `Edit rule: ${rule}`, reword),
-      iconButton("trash", `Remove rule: ${rule}`, () => this.#post("rule", { old: rule })),
+      iconButton("trash", `Remove rule: ${rule}`, () => this.#remove(rule)),
     );
   }
 
@@ -65,11 +79,21 @@ export class Rules {
     this.#old = old;
     if (this.#field.value !== text) this.#field.value = text;
     this.#submit.textContent = this.#old ? "Save rule" : "Add rule";
-    keep(`rule.${this.#session}`, text ? [old, text] : undefined);
+    this.#cancel.hidden = !old;
+    keep(`rule.${folded(this.#session)}`, text ? [old, text] : undefined);
+  }
+
+  /** @param {string} rule */
+  async #remove(rule) {
+    if ((await this.#change(rule, "")) && this.#old === rule) this.#edit("", "");
   }
 
   async #save() {
     const text = this.#field.value;
-    if ((await this.#post("rule", { old: this.#old, new: text })) && this.#field.value === text) this.#edit("", "");
+    if (this.#saving || !(this.#old || text.trim())) return;
+    this.#saving = true;
+    const saved = await this.#change(this.#old, text.trim());
+    this.#saving = false;
+    if (saved && this.#field.value === text) this.#edit("", "");
   }
 }

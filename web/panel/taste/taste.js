@@ -1,8 +1,9 @@
+import { Loader } from "../history/loader.js";
 import { asApiError } from "../state/client.js";
-import { button, counted, el, fill, iconButton, message, setText } from "../widgets/dom.js";
+import { button, counted, el, fill, iconButton, message } from "../widgets/dom.js";
+import { Notice } from "../widgets/notice.js";
 import { Rules } from "./rules.js";
 
-/** @import { ApiError } from "../state/client.js" */
 /** @import { Cursor } from "../state/cursor.js" */
 /** @import { Place, Taste as Learned, Trait } from "../types.js" */
 
@@ -10,13 +11,20 @@ import { Rules } from "./rules.js";
 export class Taste {
   #cursor;
   #open;
-  #asked = 0;
+  #session = "";
+  #drawn = "";
+  #loader = new Loader(() => this.refresh());
+  #notice = new Notice();
   /** @type {Set<string>} */
   #unfolded = new Set();
   #traits = el("div", { class: "sm-stack" });
-  #problem = el("p", { class: "sm-problem", role: "alert" });
-  #rules = new Rules((route, body) => this.#post(route, body));
-  element = el("div", { class: "sm-scroll sm-stack", tabindex: -1 }, this.#traits, this.#rules.element, this.#problem);
+  #rules = new Rules((old, text) => this.#changeRule(old, text));
+  element = el(
+    "div",
+    { class: "sm-view sm-taste" },
+    el("div", { class: "sm-scroll sm-stack", tabindex: -1 }, this.#loader.problem, this.#traits, this.#rules.element),
+    this.#notice.element,
+  );
 
   /**
    * @param {Cursor} cursor
@@ -29,12 +37,26 @@ export class Taste {
 
   async refresh() {
     const { session, workspace } = this.#cursor;
-    const asked = ++this.#asked;
-    /** @type {Learned | ApiError} */
-    const learned = await workspace.client.get("taste", { session }).catch(asApiError);
-    if (asked !== this.#asked) return;
-    if (learned instanceof Error) return setText(this.#problem, learned.message);
-    const { replicate, avoid, dismissed, ratings } = learned;
+    if (session !== this.#session) {
+      this.#session = session;
+      this.#notice.clear();
+      this.#drawn = "";
+      fill(this.#traits);
+      this.#rules.show(session, []);
+    }
+    /** @type {Learned | undefined} */
+    const learned = await this.#loader.load(workspace.client.get("taste", { session }), session);
+    if (!learned) return;
+    this.#showTraits(learned);
+    this.#rules.show(session, learned.rules);
+  }
+
+  /** @param {Learned} learned */
+  #showTraits({ replicate, avoid, dismissed, ratings }) {
+    // A button that is replaced between press and release is not clicked.
+    const drawn = JSON.stringify([replicate, avoid, dismissed, ratings]);
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
     const advice = `${counted(ratings, "rating")} so far. Keep rating, the poor prompts too: traits show after a few dozen.`;
     fill(
       this.#traits,
@@ -43,19 +65,42 @@ export class Taste {
       ...section("You dislike", avoid.map(this.#row)),
       ...section("Dismissed", dismissed.map(this.#dismissedRow)),
     );
-    this.#rules.show(session, learned.rules);
+  }
+
+  /**
+   * @param {string} phrase
+   * @param {boolean} dismissed
+   */
+  #dismiss(phrase, dismissed) {
+    const done = `${dismissed ? "Dismissed" : "Brought back"}: ${phrase}`;
+    return this.#change("dismiss", { phrase, dismissed }, { done, body: { phrase, dismissed: !dismissed } });
+  }
+
+  /**
+   * @param {string} old Empty to add a rule.
+   * @param {string} text Empty to remove one.
+   */
+  #changeRule(old, text) {
+    const undo = text ? undefined : { done: `Rule removed: ${old}`, body: { new: old } };
+    return this.#change("rule", { old, new: text }, undo);
   }
 
   /**
    * @param {string} route
    * @param {object} body
+   * @param {{done: string, body: object}} [undo] What to say, and what to post for Undo.
    */
-  async #post(route, body) {
-    const { session, workspace } = this.#cursor;
-    const answer = await workspace.client.post(route, { session, ...body }).catch(asApiError);
-    setText(this.#problem, answer instanceof Error ? answer.message : "");
-    await this.#cursor.load();
-    return !(answer instanceof Error);
+  async #change(route, body, undo) {
+    const session = this.#session;
+    const post = async (/** @type {object} */ fields) => {
+      await this.#cursor.workspace.client.post(route, { session, ...fields });
+      this.refresh();
+    };
+    const error = await post(body).catch(asApiError);
+    if (error) this.#notice.fail(error.message);
+    else if (undo) this.#notice.say(undo.done, () => post(undo.body));
+    else this.#notice.clear();
+    return !error;
   }
 
   /** @param {Trait} trait */
@@ -84,14 +129,13 @@ export class Taste {
       ),
       el("div", { class: "sm-evidence" }, el("p", {}, means), ...examples),
     );
-    const dismiss = iconButton("close", `Dismiss ${phrase}`, () => this.#post("dismiss", { phrase }));
+    const dismiss = iconButton("close", `Dismiss ${phrase}`, () => this.#dismiss(phrase, true));
     return el("li", { class: `sm-row sm-trait ${effect > 0 ? "sm-liked" : "sm-disliked"}` }, details, dismiss);
   };
 
   /** @param {string} phrase */
   #dismissedRow = (phrase) => {
-    const undo = () => this.#post("dismiss", { phrase, dismissed: false });
-    const control = button("Bring back", undo, { "aria-label": `Bring back ${phrase}` });
+    const control = button("Bring back", () => this.#dismiss(phrase, false), { "aria-label": `Bring back ${phrase}` });
     return el("li", { class: "sm-row" }, el("span", { class: "sm-grow" }, phrase), control);
   };
 }

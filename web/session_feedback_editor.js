@@ -4,15 +4,73 @@ import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
 import { Banner } from "./comfy/banner.js";
 import { guardPanels } from "./comfy/guards.js";
+import { Names } from "./comfy/names.js";
 import { Nodes } from "./comfy/nodes.js";
-import { el } from "./panel/widgets/dom.js";
+import { onRunPressed, queueWholeBatches, spendResetsOnce } from "./comfy/queue.js";
+import { Renames } from "./comfy/renames.js";
+import { Resets } from "./comfy/resets.js";
+import { openInNewTab } from "./comfy/tabs.js";
 import { openWorkspace } from "./panel/browser.js";
+import { el } from "./panel/widgets/dom.js";
+
+/** @import { Surroundings } from "./panel/types.js" */
 
 const FOLLOW_MS = 300;
 
+/** The top graph, which is another object after a change of workflow tab. */
+const graph = () => app.rootGraph ?? app.graph;
 const workspace = openWorkspace((path) => api.apiURL(path));
-const nodes = new Nodes(workspace, () => app.rootGraph ?? app.graph);
-export const banner = new Banner(workspace, nodes.surroundings);
+const names = new Names(graph);
+const renames = new Renames(app, graph, names);
+const resets = new Resets(graph);
+/** @type {Omit<Surroundings, "choose">} */
+const surroundings = {
+  renamed,
+  readerSettings: (session) => names.readerSettings(session),
+  openWorkflow: (graphs, name) => openInNewTab(app, graphs, name),
+  linkToPage: true,
+};
+const nodes = new Nodes(workspace, graph, names, surroundings);
+export const banner = new Banner(workspace, surroundings);
+
+/** No event covers every way in which the graph can change. */
+function follow() {
+  renames.catchUp();
+  resets.meet();
+  nodes.follow();
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ */
+function renamed(from, to) {
+  renames.apply(from, to);
+  for (const panel of nodes.panels) panel.renamed(from, to);
+  graph().setDirtyCanvas(true);
+  follow();
+}
+
+/** @param {string} message */
+function warn(message) {
+  app.extensionManager.toast.add({ severity: "warn", summary: "Session Memory", detail: message, life: 15_000 });
+}
+
+/** @type {Record<string, (detail: any) => unknown>} */
+const listeners = {
+  "session_memory.changed": ({ session }) => nodes.sessionChanged(session),
+  // The only way to learn a session id that other nodes compute.
+  "session_memory.editor": ({ node, session }) => {
+    names.computed(node, session);
+    follow();
+  },
+  "session_memory.pauses": () => workspace.fetchPauses(),
+  "session_memory.renamed": ({ from, to }) => renamed(from, to),
+  "session_memory.reset": (reset) => banner.announce(reset),
+  "session_memory.warning": ({ message }) => warn(message),
+  executed: (details) => nodes.executed(details),
+  reconnected: () => workspace.fetchPauses(),
+};
 
 guardPanels();
 document.head.append(el("link", { rel: "stylesheet", href: new URL("comfy/comfy.css", import.meta.url) }));
@@ -20,24 +78,23 @@ document.head.append(el("link", { rel: "stylesheet", href: new URL("comfy/comfy.
 app.registerExtension({
   name: "SessionMemory",
 
-  nodeCreated: (node) => nodes.equip(node),
-  afterConfigureGraph: () => nodes.follow(),
+  nodeCreated(node) {
+    nodes.equip(node);
+    // By then it has been given its values, if it is being pasted or loaded.
+    if (node.comfyClass?.startsWith("SessionMemory_")) queueMicrotask(() => resets.meet());
+  },
+  afterConfigureGraph() {
+    names.claimTemplate();
+    resets.switchAllOff();
+    follow();
+  },
   setup() {
     document.body.append(banner.element);
-    api.addEventListener("session_memory.changed", ({ detail }) => nodes.sessionChanged(detail.session));
-    api.addEventListener("session_memory.editor", ({ detail }) => nodes.editorRan(detail));
-    api.addEventListener("session_memory.pauses", () => workspace.fetchPauses());
-    api.addEventListener("session_memory.warning", ({ detail }) => {
-      app.extensionManager.toast.add({
-        severity: "warn",
-        summary: "Session Memory",
-        detail: detail.message,
-        life: 15_000,
-      });
-    });
-    api.addEventListener("executed", ({ detail }) => nodes.executed(detail));
-    api.addEventListener("reconnected", () => workspace.fetchPauses());
+    for (const [type, listen] of Object.entries(listeners)) api.addEventListener(type, ({ detail }) => listen(detail));
+    queueWholeBatches(app, graph, warn);
+    onRunPressed(app, () => nodes.panels.forEach((panel) => panel.expectRun()));
+    spendResetsOnce(app, api, graph, resets);
     workspace.fetchPauses();
-    setInterval(() => nodes.follow(), FOLLOW_MS);
+    setInterval(follow, FOLLOW_MS);
   },
 });

@@ -43,7 +43,7 @@ def test_a_new_user_runs_rates_and_runs_again(artist):
     shown = "".join(output["text"][0] for output in artist.comfy.outputs(latest).values())
     assert re.search(r"REPLICATE \(run 1, prompt 1.*\nAVOID \(run 1, prompt 2", shown)
     saved = artist.on_node(EDITOR, "node.serialize().widgets_values")
-    assert saved[1:] == ["non_blocking", 0, 1, "interleaved", 0]
+    assert saved[1:] == ["non_blocking", 0, 1, "interleaved", 0, "liked"]
 
 
 def test_an_unsaved_note_survives_undo_and_a_change_of_tab(artist):

@@ -1,20 +1,30 @@
+import { Panel } from "../panel/panel.js";
+import { undoReset } from "../panel/sessions/undo.js";
+import { asApiError } from "../panel/state/client.js";
 import { countdown } from "../panel/widgets/countdown.js";
 import { openDialog } from "../panel/widgets/dialog.js";
 import { button, el, fill } from "../panel/widgets/dom.js";
 import { isolate } from "../panel/widgets/keyboard.js";
-import { Panel } from "../panel/panel.js";
+import { Notice } from "../panel/widgets/notice.js";
 import { soundSwitch } from "../panel/widgets/sound.js";
 
-/** @import { Surroundings } from "../panel/types.js" */
+/** @import { Reset } from "../panel/sessions/undo.js" */
 /** @import { Workspace } from "../panel/state/workspace.js" */
+/** @import { Surroundings } from "../panel/types.js" */
 
-/** Says that a workflow is waiting, wherever its node is: off screen, in a subgraph, or queued through the API. */
+/**
+ * Says that a workflow is waiting, or has reset something, wherever its node is: off screen, in a subgraph, or queued
+ * through the API.
+ */
 export class Banner {
   #workspace;
   #surroundings;
-  /** @type {{dialog: HTMLDialogElement, panel: Panel} | undefined} */
-  #reviewing;
-  element = el("div", { class: "sm-root sm-banner", role: "status" });
+  #shown = "";
+  #pauses = el("ul", { class: "sm-list" });
+  #failure = new Notice();
+  /** @type {Map<string, Notice>} */
+  #resets = new Map();
+  element = el("div", { class: "sm-root sm-banner", role: "status" }, this.#pauses, this.#failure.element);
 
   /**
    * @param {Workspace} workspace
@@ -28,30 +38,77 @@ export class Banner {
   }
 
   pausesChanged() {
-    const rows = this.#workspace.pauses.map(({ session, run, deadline }) =>
+    const { pauses } = this.#workspace;
+    const state = JSON.stringify(pauses.map(({ token, session }) => [token, session]));
+    if (state === this.#shown) return;
+    this.#shown = state;
+    this.#failure.clear();
+    const rows = pauses.map(({ token, session, run, deadline }) =>
       el(
-        "div",
+        "li",
         { class: "sm-row sm-wrap" },
         el("span", { class: "sm-grow" }, el("strong", {}, "Waiting for your review"), `: ${session}, run ${run}`),
         countdown(deadline),
         button("Review", () => this.#review(session), { class: "sm-button sm-primary" }),
-        button("Continue", async () => (await this.#workspace.saveAndContinue(session)) || this.#review(session)),
+        button("Continue", () => this.#continue(session)),
+        button("Cancel", () => this.#cancel(token), { title: "End the waiting job. Its pictures and ratings stay." }),
         soundSwitch(),
       ),
     );
-    fill(this.element, ...rows);
-    const open = this.#reviewing;
-    if (open && !this.#workspace.pausesOf(open.panel.session).length) open.dialog.close();
+    fill(this.#pauses, ...rows);
+  }
+
+  /** @param {Reset} reset */
+  announce(reset) {
+    const notice = this.#resets.get(reset.name) ?? new Notice();
+    this.#resets.set(reset.name, notice);
+    this.element.append(notice.element);
+    const what = `${reset.kind === "session" ? "Session" : "Context file"} ${reset.name}`;
+    notice.say(`${what} was reset. What it held is in the trash.`, async () => {
+      notice.say(await undoReset(this.#workspace, reset));
+    });
   }
 
   /** @param {string} session */
+  async #continue(session) {
+    this.#failure.clear();
+    if ((await this.#workspace.saveAndContinue(session)) || !this.#workspace.pausesOf(session).length) return;
+    this.#failure.fail(
+      "Could not continue: the workflow is still waiting. Try again, or press Review to see what is not saved.",
+    );
+  }
+
+  /** @param {string} token */
+  async #cancel(token) {
+    this.#failure.clear();
+    const error = await this.#workspace.cancel(token).catch(asApiError);
+    if (error && this.#workspace.pauses.some((pause) => pause.token === token)) {
+      this.#failure.fail(`Could not cancel. ${error.message}`);
+    }
+  }
+
+  /**
+   * Only the artist closes this dialog. If it went when a pause timed out, their next keys would act on the graph.
+   * @param {string} session
+   */
   #review(session) {
     const root = el("div");
     const dialog = openDialog("Review", "sm-large", el("div", { class: "sm-holder" }, root));
-    const choose = (/** @type {string} */ other) => (panel.session = other);
-    const panel = new Panel(root, this.#workspace, { ...this.#surroundings, choose });
-    choose(session);
+    /** @type {Panel} */
+    const panel = new Panel(root, this.#workspace, {
+      ...this.#surroundings,
+      choose: (other) => (panel.session = other),
+      pauseEnded: () => dialog.close(),
+      renamed: (from, to) => {
+        panel.renamed(from, to);
+        this.#surroundings.renamed(from, to);
+      },
+      openWorkflow: async (graphs, name) => {
+        await this.#surroundings.openWorkflow?.(graphs, name);
+        dialog.close();
+      },
+    });
+    panel.session = session;
     root.focus();
-    this.#reviewing = { dialog, panel };
   }
 }

@@ -7,6 +7,7 @@ import { READER, WRITER } from "./kinds.js";
  * A node, with the id that the server knows it by ("6:5" inside a subgraph) and the subgraph nodes around it.
  * @typedef {{node: GraphNode, id: string, around: GraphNode[]}} Found
  */
+/** @typedef {{node: GraphNode, widget?: Widget}} Stop */
 
 /** The id that links give to a subgraph's own inputs. */
 const SUBGRAPH_INPUTS = "-10";
@@ -35,16 +36,27 @@ export function locate(graph, node) {
 
 /**
  * The widget in which an input's value is typed: the node's own, or the one that its wire leads back to.
+ * @param {Found} found
+ * @param {string} name
+ * @returns {Widget | undefined} Nothing if the value is computed.
+ */
+export function sourceWidget({ node, around }, name) {
+  return trail(node, name, around).at(-1)?.widget;
+}
+
+/**
+ * The stops on the way from an input back to where its value is typed. A wired widget still holds a value of its own.
  * @param {GraphNode} node
  * @param {string} name
  * @param {GraphNode[]} around
  * @param {number} [depth] A half-made graph may hold a loop.
- * @returns {Widget | undefined} Nothing if the value is computed.
+ * @returns {Stop[]} The last has no widget if the value is computed.
  */
-export function sourceWidget(node, name, around, depth = 0) {
+export function trail(node, name, around, depth = 0) {
+  const here = { node, widget: widgetOf(node, name) };
   const link = linkOf(node.graph, node.inputs.find((input) => input.name === name)?.link);
-  if (!link) return node.widgets?.find((widget) => widget.name === name);
-  return node.graph && alongLink(node.graph, link, around, depth);
+  if (!link || !node.graph) return [here];
+  return [here, ...(alongLink(node.graph, link, around, depth + 1) ?? [{ node }])];
 }
 
 /**
@@ -60,13 +72,13 @@ function linkOf(graph, id) {
  * @param {Link} link
  * @param {GraphNode[]} around
  * @param {number} depth
- * @returns {Widget | undefined}
+ * @returns {Stop[] | undefined}
  */
 function alongLink(graph, link, around, depth) {
   if (depth > 50) return undefined;
   if (String(link.origin_id) === SUBGRAPH_INPUTS) {
     const [outer, name] = [around.at(-1), graph.inputs?.[link.origin_slot].name];
-    return outer && name ? sourceWidget(outer, name, around.slice(0, -1), depth + 1) : undefined;
+    return outer && name ? trail(outer, name, around.slice(0, -1), depth) : undefined;
   }
   const origin = graph.getNodeById(link.origin_id);
   if (!origin) return undefined;
@@ -74,11 +86,19 @@ function alongLink(graph, link, around, depth) {
     const inner = linkOf(origin.subgraph, origin.subgraph.outputs?.[link.origin_slot].linkIds[0]);
     return inner && alongLink(origin.subgraph, inner, [...around, origin], depth + 1);
   }
-  if (origin.type === "PrimitiveNode") return origin.widgets?.[0];
-  if (origin.type === "Reroute") return sourceWidget(origin, origin.inputs[0].name, around, depth + 1);
-  if (origin.type.startsWith("Primitive")) return sourceWidget(origin, "value", around, depth + 1);
+  if (origin.type === "PrimitiveNode") return [{ node: origin, widget: origin.widgets?.[0] }];
+  if (origin.type === "Reroute") return trail(origin, origin.inputs[0].name, around, depth);
+  if (origin.type.startsWith("Primitive")) return trail(origin, "value", around, depth);
   const passesOn = PASSES_SESSION_ON.includes(origin.type) && origin.outputs[link.origin_slot].name === "session_id";
-  return passesOn ? sourceWidget(origin, "session_id", around, depth + 1) : undefined;
+  return passesOn ? trail(origin, "session_id", around, depth) : undefined;
+}
+
+/**
+ * @param {GraphNode} node
+ * @param {string} name
+ */
+export function widgetOf(node, name) {
+  return node.widgets?.find((widget) => widget.name === name);
 }
 
 /**

@@ -2,55 +2,52 @@
 
 import { Panel } from "../panel/panel.js";
 import { Sessions } from "../panel/sessions/sessions.js";
+import { openTrash } from "../panel/sessions/trash.js";
 import { sameSession } from "../panel/state/client.js";
 import { el } from "../panel/widgets/dom.js";
 import { addButton, Elements } from "./elements.js";
 import { everyNode, locate } from "./graph.js";
 import { CONTEXT_MANAGER, EDITOR, SESSION_NODES } from "./kinds.js";
-import { Names } from "./names.js";
-import { switchOffAfterQueueing } from "./resets.js";
 
 /** @import { Graph, GraphNode } from "../../types/graph.js" */
 /** @import { Workspace } from "../panel/state/workspace.js" */
+/** @import { Surroundings } from "../panel/types.js" */
+/** @import { Names } from "./names.js" */
 
 /** @type {[number, number]} */
-const EDITOR_SIZE = [600, 960];
+const EDITOR_SIZE = [600, 1030];
 const LEAST_PANEL_HEIGHT = 340;
 
 export class Nodes {
   #workspace;
   #graph;
   #names;
+  #surroundings;
   #elements = new Elements();
   /** @type {WeakMap<GraphNode, Panel>} */
   #panels = new WeakMap();
 
   /**
    * @param {Workspace} workspace
-   * @param {() => Graph} graph The top graph, which is another object after a change of workflow tab.
+   * @param {() => Graph} graph
+   * @param {Names} names
+   * @param {Omit<Surroundings, "choose">} surroundings
    */
-  constructor(workspace, graph) {
+  constructor(workspace, graph, names, surroundings) {
     this.#workspace = workspace;
     this.#graph = graph;
-    this.#names = new Names(graph);
-    this.surroundings = {
-      renamed: (/** @type {string} */ from, /** @type {string} */ to) => {
-        this.#names.rename(from, to);
-        this.#graphEdited();
-      },
-      readerSettings: (/** @type {string} */ session) => this.#names.readerSettings(session),
-      linkToPage: true,
-    };
+    this.#names = names;
+    this.#surroundings = surroundings;
   }
 
   /** @param {GraphNode} node */
   equip(node) {
     const kind = node.comfyClass ?? "";
+    if (kind === CONTEXT_MANAGER) this.#addPath(node);
+    if (!SESSION_NODES.includes(kind)) return;
+    this.#names.start(node);
     if (kind === EDITOR) this.#addPanel(node);
-    else if (SESSION_NODES.includes(kind)) this.#addPicker(node);
-    else if (kind === CONTEXT_MANAGER) this.#addPath(node);
-    else return;
-    switchOffAfterQueueing(node, this.#graph);
+    else this.#addPicker(node);
   }
 
   /** @param {GraphNode} node */
@@ -74,6 +71,7 @@ export class Nodes {
 
   /** @param {GraphNode} node */
   #addPath(node) {
+    addButton(node, "Open the trash", () => openTrash(this.#workspace));
     const path = el("div", { class: "sm-root sm-path" }, "The file's full path shows here after a run.");
     this.#elements.add(node, "session_memory_path", path, { getMinHeight: () => 60, getMaxHeight: () => 60 });
   }
@@ -82,12 +80,13 @@ export class Nodes {
   #surroundingsOf(node) {
     const choose = (/** @type {string} */ session) => {
       this.#names.choose(node, session);
-      this.#graphEdited();
+      this.#graph().setDirtyCanvas(true);
+      this.follow();
     };
-    return { ...this.surroundings, choose };
+    return { ...this.#surroundings, choose };
   }
 
-  /** Point each panel at its node's session. No event covers every way in which that can change. */
+  /** Point each panel at its node's session. */
   follow() {
     for (const found of everyNode(this.#graph())) {
       this.#elements.remount(found.id, found.node);
@@ -96,21 +95,13 @@ export class Nodes {
     }
   }
 
-  /**
-   * An Editor has run. This is the only way to learn a session id that other nodes compute.
-   * @param {{node: string, session: string}} details
-   */
-  editorRan({ node, session }) {
-    this.#names.computed(node, session);
-    this.follow();
+  get panels() {
+    return [...everyNode(this.#graph())].flatMap(({ node }) => this.#panels.get(node) ?? []);
   }
 
   /** @param {string} session */
   sessionChanged(session) {
-    for (const { node } of everyNode(this.#graph())) {
-      const panel = this.#panels.get(node);
-      if (panel && sameSession(panel.session, session)) panel.reload();
-    }
+    for (const panel of this.panels) if (sameSession(panel.session, session)) panel.reload();
   }
 
   /** @param {{node: string, output?: {path?: string[]}}} details */
@@ -118,10 +109,5 @@ export class Nodes {
     const found = details.output?.path && [...everyNode(this.#graph())].find(({ id }) => id === String(details.node));
     const path = found && this.#elements.of(found.node);
     if (path) path.textContent = details.output?.path?.[0] ?? "";
-  }
-
-  #graphEdited() {
-    this.#graph().setDirtyCanvas(true);
-    this.follow();
   }
 }

@@ -1,0 +1,86 @@
+"""Which session a node is on: when it is added, pasted, opened from a template, or its session is renamed."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from support import eventually
+from support.artist import EDITOR, READER, START, TEMPLATES, TRACKER, Artist
+from support.browser import load_workflow
+
+NAMES = """app.graph.nodes.flatMap(node => node.widgets ?? [])
+    .filter(widget => ["session_id", "file_path"].includes(widget.name)).map(widget => widget.value)"""
+
+
+def names(page):
+    return set(page.evaluate(NAMES))
+
+
+def new_tab(page):
+    page.evaluate("app.extensionManager.command.execute('Comfy.NewBlankWorkflow')")
+    eventually(lambda: names(page) == set())
+
+
+def test_a_new_node_takes_the_workflows_session_or_an_unused_one(artist):
+    page = artist.open(START).page
+    artist.set_widget(READER, "session_id", "harbour")
+    assert artist.paste_copy_of(EDITOR, "session_id") == "harbour"
+    artist.add_node("SessionMemory_Favorites")
+    assert artist.widget("SessionMemory_Favorites", "session_id") == "harbour"
+
+    given = set()
+    for _ in range(2):
+        new_tab(page)
+        for kind in (READER, "SessionMemory_Writer", EDITOR):
+            artist.add_node(kind)
+        (name,) = names(page)
+        assert re.fullmatch(r"project-\w{6}", name)
+        given.add(name)
+    assert len(given) == 2
+
+
+def test_each_opening_of_a_template_has_names_of_its_own_and_keeps_them(page, comfy):
+    artist = Artist(page, comfy, False).open(START)
+    given = []
+    for path in 2 * sorted(TEMPLATES.glob("*.json")):
+        load_workflow(page, json.loads(path.read_bytes()))
+        (name,) = names(page)
+        given.append(name)
+    assert len(set(given)) == len(given)
+
+    load_workflow(page, json.loads((TEMPLATES / f"{START}.json").read_bytes()))
+    first = names(page)
+    artist.undo_an_edit()
+    load_workflow(page, page.evaluate("JSON.parse(JSON.stringify(app.graph.serialize()))"))
+    assert names(page) == first
+
+
+def test_a_rename_reaches_every_tab_and_undo_step_and_frees_the_old_name(artist):
+    page, old, new = artist.open(START).page, artist.session, f"{artist.session} b"
+    other_tab = artist.tab
+    load_workflow(page, artist.workflow)
+    this_tab = artist.tab
+    artist.add_node("SessionMemory_Favorites")
+    artist.run()
+    expect(artist.title).to_have_text("Run 1 / 1")
+    artist.on_node(READER, f"(node.title = 'edited', {TRACKER}.checkState())")
+
+    artist.comfy.post("session_memory/rename", session=old, to=new)
+    expect(artist.root.get_by_role("button", name=new, exact=True)).to_be_visible()
+    eventually(lambda: names(page) == {new})
+    artist.undo()
+    assert artist.on_node(READER, "node.title") != "edited"
+    eventually(lambda: names(page) == {new})
+    artist.show_tab(other_tab)
+    eventually(lambda: names(page) == {new})
+
+    artist.set_widget(READER, "session_id", old)
+    page.evaluate(f"{TRACKER}.checkState()")
+    expect(artist.root.get_by_role("button", name=old, exact=True)).to_be_visible()
+    artist.undo_an_edit()
+    artist.show_tab(this_tab)
+    expect(artist.root.get_by_role("button", name=new, exact=True)).to_be_visible()
+    artist.show_tab(other_tab)
+    expect(artist.root.get_by_role("button", name=old, exact=True)).to_be_visible()
+    assert artist.widget(READER, "session_id") == old

@@ -1,0 +1,60 @@
+/** @import { App, Tab } from "../../types/comfy.js" */
+/** @import { Graph } from "../../types/graph.js" */
+/** @import { Names } from "./names.js" */
+/** @typedef {[from: string, to: string]} Rename */
+
+/**
+ * Carries a rename to the open workflow at once, and to the other tabs and to undo steps when they are shown. Only what
+ * existed at the time follows it, and only once, so the old name is free to be used again.
+ */
+export class Renames {
+  #app;
+  #graph;
+  #names;
+  /** @type {WeakMap<object, Rename[]>} */
+  #missed = new WeakMap();
+
+  /**
+   * @param {App} app
+   * @param {() => Graph} graph
+   * @param {Names} names
+   */
+  constructor(app, graph, names) {
+    this.#app = app;
+    this.#graph = graph;
+    this.#names = names;
+  }
+
+  /**
+   * @param {string} from
+   * @param {string} to
+   */
+  apply(from, to) {
+    this.catchUp();
+    this.#names.rename(from, to);
+    const { openWorkflows, activeWorkflow } = this.#app.extensionManager.workflow;
+    for (const behind of openWorkflows.flatMap((tab) => [...(tab === activeWorkflow ? [] : [tab]), ...steps(tab)])) {
+      this.#missed.set(behind, [...(this.#missed.get(behind) ?? []), [from, to]]);
+    }
+  }
+
+  /** Apply what the graph on show has missed. */
+  catchUp() {
+    const tab = this.#app.extensionManager.workflow.activeWorkflow;
+    const tracker = tab?.changeTracker;
+    // While a workflow loads, the graph is already the new tab's and the active tab still the old one.
+    if (!tracker || tracker.activeState.id !== this.#graph().id) return;
+    const renames = this.#missed.get(tab) ?? this.#missed.get(tracker.activeState);
+    if (!renames) return;
+    this.#missed.delete(tab);
+    for (const [from, to] of renames) this.#names.rename(from, to);
+    // As an undo step of its own, this would be undone and made again for ever.
+    tracker.activeState = JSON.parse(JSON.stringify(this.#graph().serialize()));
+    tracker.updateModified();
+  }
+}
+
+/** @param {Tab} tab */
+function steps({ changeTracker: tracker }) {
+  return tracker ? [tracker.activeState, ...tracker.undoQueue, ...tracker.redoQueue] : [];
+}

@@ -22,17 +22,18 @@ FINISHES = ("film grain", "pixel art", "soft focus", "crisp lines")
 
 
 def write_prompts(instructions: str, rng: random.Random, count: int = 4) -> str:
-    """Stand-in LLM: picks stock phrases, more often those in REPLICATE lines and less often those in AVOID lines."""
-    liked = " ".join(re.findall(r"^(?:REPLICATE|Every prompt must).*", instructions, re.MULTILINE))
+    """Stand-in LLM: picks stock phrases, more often those that it is asked for and less often those to avoid."""
+    liked = " ".join(re.findall(r"^REPLICATE.*|exact words.*(?:\n- .*)*", instructions, re.MULTILINE))
     disliked = " ".join(re.findall(r"^(?:AVOID|Never use).*", instructions, re.MULTILINE))
+    experiment = count if "try a new look" in instructions else None
 
-    def pick(options: list[str]) -> str:
+    def pick(options: list[str], number: int) -> str:
         weights = [((1 + 2 * liked.count(one)) / (1 + 2 * disliked.count(one))) ** 2 for one in options]
-        return rng.choices(options, weights)[0]
+        return rng.choices(options, None if number == experiment else weights)[0]
 
     prompts = [
-        ", ".join([f"{subject} {rng.choice(PLACES)}", *(pick(list(kind)) for kind in (PALETTES, SKIES, FINISHES))])
-        for subject in rng.sample(SUBJECTS, count)
+        ", ".join([f"{subject} {rng.choice(PLACES)}", *(pick(list(kind), n) for kind in (PALETTES, SKIES, FINISHES))])
+        for n, subject in enumerate(rng.sample(SUBJECTS, count), 1)
     ]
     return "\n".join(f"PROMPT {number}: {prompt}" for number, prompt in enumerate(prompts, 1))
 

@@ -1,4 +1,4 @@
-"""What has been learned -> the system prompt, within a token budget. Pure. docs/benchmarks.md measures the wording."""
+"""What has been learned -> the system prompt, within a token budget. Pure. docs/taste.md measures the wording."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,14 +9,16 @@ from ..model import limits
 from ..model.feedback import DISLIKED, LIKED
 from ..model.session import Prompt
 from ..text import phrases, tokens
-from . import taste
+from . import taste, wishes
+from .gists import Gists
+from .wishes import Look
 
 DIRECTIONS = ("balanced", "explore", "refine")
-STEERING_CONFIDENCE = 0.4
-GIST_WORDS = 7
-GIST_STOCK_SHARE = 0.6
-"""A gist has so few words that even what most prompts say is left out."""
+RECENT = 24
+"""What sets a prompt apart is judged against so many of the latest, and of the best."""
+MOST_DISLIKED = 6
 EXPLORING_EXAMPLES = 2
+MOST_REPEATS = 200
 MISSES = 12
 """A section is closed once this many of its items have not fitted."""
 
@@ -43,6 +45,7 @@ class Lessons:
     made: Callable[[], Iterable[Prompt]]
     """Every prompt, newest first."""
     made_count: int
+    looks: Sequence[Look] = ()
 
 
 @dataclass(frozen=True)
@@ -60,28 +63,34 @@ class Wording:
 
 
 WORDING = {
+    "tried": Wording("Scenes already made, so choose others:"),
+    "worst": Wording("The artist disliked prompts with:"),
     "best": Wording("Prompts the artist loved. Match their style, not their subjects:"),
-    "tried": Wording("Already made, so do not repeat:"),
     "notes": Wording("The artist's notes:"),
     "avoid": Wording("Never use:", ", "),
     "direction": Wording("", ""),
-    "replicate": Wording("Every prompt must include these exact words:", ", "),
+    "looks": Wording("The look to aim for:", "; "),
+    "replicate": Wording("Use these exact words:", ", "),
+    "experiment": Wording("", ""),
     "rules": Wording("Always follow these rules:"),
 }
 """The sections, in the order they are read."""
 
 _REFINING = {"best": Wording("Prompts the artist loved:")}
+_ALTERNATIVES = {"replicate": Wording("In each prompt, use the exact words of just one of these lines:")}
 REQUESTS = {
     "balanced": "Do not copy or reword any prompt above. Invent a completely different scene.",
     "explore": "Do not copy or reword any prompt above. Move to entirely new subjects and places.",
     "refine": "Write close variations of the prompts the artist loved, changing a few details.",
 }
+EXPERIMENT = "If you write three or more prompts, let the last one try a new look instead."
 
-_OPENING = (("replicate", 3), ("avoid", 3), ("notes", 2))
+_OPENING = (("replicate", 3), ("looks", 3), ("avoid", 3), ("notes", 2))
+_TRAITS = (("replicate", 1), ("looks", 1), ("avoid", 1))
 _ROUND = {
-    "balanced": (("best", 1), ("tried", 4), ("notes", 2), ("replicate", 1), ("avoid", 1)),
-    "refine": (("best", 2), ("notes", 2), ("tried", 1), ("replicate", 1), ("avoid", 1)),
-    "explore": (("tried", 8), ("notes", 2), ("replicate", 1), ("avoid", 1), ("best", 1)),
+    "balanced": (("best", 1), ("worst", 1), ("tried", 4), ("notes", 2), *_TRAITS),
+    "refine": (("best", 2), ("notes", 2), ("worst", 1), ("tried", 1), *_TRAITS),
+    "explore": (("tried", 8), ("notes", 2), ("worst", 1), *_TRAITS, ("best", 1)),
 }
 """After the rules and the opening, sections take turns at the budget, this many items a turn."""
 
@@ -112,12 +121,14 @@ class _Section:
 
     def text(self) -> str:
         separator = self.wording.separator
-        return self.wording.heading + separator.removeprefix(",") + separator.join(self.chosen)
+        return self.wording.heading + separator.lstrip(",;") + separator.join(self.chosen)
 
 
 def brief(lessons: Lessons, options: Options) -> Briefing:
+    wished = wishes.of(lessons.taste, lessons.looks)
     wording = WORDING | (_REFINING if options.direction == "refine" else {})
-    items = _items(lessons, options.direction)
+    wording |= _ALTERNATIVES if len(wished.styles) > 1 else {}
+    items = _items(lessons, wished, options.direction)
     sections = {name: _Section(wording[name], *items[name]) for name in WORDING}
 
     def take(turns: Iterable[tuple[str, int]], room: int) -> int:
@@ -126,6 +137,8 @@ def brief(lessons: Lessons, options: Options) -> Briefing:
         return room
 
     room = take((("rules", len(lessons.rules)), *_OPENING), options.token_budget)
+    if (sections["replicate"].chosen or sections["looks"].chosen) and options.direction != "refine":
+        room = sections["experiment"].take(1, room)
     turns = _ROUND[options.direction]
     # The request speaks of the prompts above it, so it is made only once there are some.
     reserve = min(_estimate("\n\n" + REQUESTS[options.direction]), room // 4)
@@ -140,26 +153,35 @@ def brief(lessons: Lessons, options: Options) -> Briefing:
     return Briefing("\n\n".join(parts), options.token_budget - room, left_out)
 
 
-def _items(lessons: Lessons, direction: str) -> dict[str, tuple[Iterable[str], int]]:
+def tags(lessons: Lessons) -> tuple[str, str]:
+    """For a positive and a negative text encoder. Of alternatives, only the strongest is asked for."""
+    wished = wishes.of(lessons.taste, lessons.looks)
+    liked = [phrase for style in wished.styles[:1] for phrase in style] + [looks[0] for looks in wished.looks]
+    # A LoRA in a negative prompt is loaded all the same.
+    return ", ".join(liked), ", ".join(phrase for phrase in wished.avoid if not phrase.startswith("<"))
+
+
+def _items(lessons: Lessons, wished: wishes.Wishes, direction: str) -> dict[str, tuple[Iterable[str], int]]:
     """Each section's items, most valuable first and made only when asked for, with how many there are."""
-    learned = lessons.taste
-    replicate, avoid = (
-        [trait.phrase for trait in side if trait.confidence >= STEERING_CONFIDENCE]
-        for side in (learned.replicate, learned.avoid)
-    )
+    styles = wished.styles[0] if len(wished.styles) == 1 else list(map(", ".join, wished.styles))
     noted = list({p.feedback.notes.strip(): p for p in lessons.judged[::-1] if p.feedback.notes.strip()}.values())
     noted.sort(key=lambda prompt: prompt.judged_at)
     best = lessons.best
-    gist = _Gists(lessons.made, [*replicate, *avoid])
-    examples = islice(_varied(best, avoid, direction), EXPLORING_EXAMPLES if direction == "explore" else None)
+    worst = sorted((p for p in lessons.judged if 0 < p.rating <= DISLIKED and p.text), key=lambda p: p.rating)
+    recent, loved = ({prompt.text for prompt in islice(some, RECENT)} for some in (lessons.made(), best))
+    gists = Gists(recent, loved, wished.wanted)
+    examples = islice(_varied(best, wished.avoid, direction), EXPLORING_EXAMPLES if direction == "explore" else None)
     return {
         "direction": ([REQUESTS[direction]], 0),
+        "experiment": ([EXPERIMENT], 0),
         "rules": (lessons.rules, len(lessons.rules)),
-        "replicate": (replicate, len(replicate)),
-        "avoid": (avoid, len(avoid)),
-        "notes": ((_note(prompt, gist.of(prompt.text)) for prompt in reversed(noted)), len(noted)),
+        "replicate": (styles, len(styles)),
+        "looks": (map(" or ".join, wished.looks), len(wished.looks)),
+        "avoid": (wished.avoid, len(wished.avoid)),
+        "notes": ((_note(prompt, gists.scene(prompt.text)) for prompt in reversed(noted)), len(noted)),
         "best": ((" ".join(prompt.text.split()) for prompt in examples), len(best)),
-        "tried": (gist.tried(), lessons.made_count),
+        "worst": (islice(_distinct(gists.faults(prompt.text) for prompt in worst), MOST_DISLIKED), len(worst)),
+        "tried": (_distinct(gists.scene(prompt.text) for prompt in lessons.made()), lessons.made_count),
     }
 
 
@@ -188,40 +210,12 @@ def _varied(best: Sequence[Prompt], avoid: Sequence[str], direction: str) -> Ite
                 del pool[text]
 
 
-class _Gists:
-    """A prompt's subject in a few words: its opening, less the traits and what every prompt says."""
-
-    def __init__(self, made: Callable[[], Iterable[Prompt]], traits: Sequence[str]) -> None:
-        self.made = made
-        recent = {prompt.text for prompt in islice(made(), 24)}
-        self.stock = phrases.boilerplate(list(map(phrases.content_words, recent)), 3, GIST_STOCK_SHARE)
-        self.stock.update(phrases.FUNCTION_WORDS, *map(phrases.content_words, traits))
-
-    def of(self, text: str) -> str:
-        words: list[str] = []
-        clauses = _opening(text)
-        for clause in clauses:
-            if fresh := [at for at, word in enumerate(clause) if word not in self.stock]:
-                words += [*([","] if words else []), *clause[fresh[0] : fresh[-1] + 1]]
-            if phrases.length_in_words(words) >= 3:
-                break
-        words = (words or [word for clause in clauses[:1] for word in clause])[: 2 * GIST_WORDS]
-        while phrases.length_in_words(words) > GIST_WORDS or (words and words[-1] in phrases.FUNCTION_WORDS):
-            words.pop()
-        return phrases.spell(words).replace(" ,", ",")
-
-    def tried(self) -> Iterator[str]:
-        seen = {""}
-        repeats = 0
-        for prompt in self.made():
-            gist = self.of(prompt.text)
-            if gist not in seen:
-                seen.add(gist)
-                yield gist
-            elif (repeats := repeats + 1) > 500:
-                return
-
-
-@lru_cache(maxsize=1024)
-def _opening(text: str) -> list[phrases.Phrase]:
-    return phrases.clauses(text[:400])
+def _distinct(gists: Iterable[str]) -> Iterator[str]:
+    seen = {""}
+    repeats = 0
+    for gist in gists:
+        if gist not in seen:
+            seen.add(gist)
+            yield gist
+        elif (repeats := repeats + 1) > MOST_REPEATS:
+            return

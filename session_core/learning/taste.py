@@ -1,7 +1,6 @@
 """Rated prompts -> the phrases that raise or lower them. Pure. docs/taste.md explains the method."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,27 +9,31 @@ from numpy.typing import NDArray
 
 from ..model.session import Prompt
 from ..text import phrases
-from ..text.phrases import FUNCTION_WORDS, Phrase
-from . import regression
+from ..text.phrases import Phrase
+from . import naming, regression
 from .regression import Floats
 
 LEAST_RATINGS = 8
 LEAST_PROMPTS = 3
-"""A phrase needs this many rated prompts with it, and as many without."""
+LEAST_WITHOUT = 2
+"""A phrase needs so many rated prompts with it, and so many without. One that the LLM has taken up is in nearly all."""
 HALF_LIFE = 120
 NEWEST_RATINGS = 480
-"""Four half-lives. Older ratings would weigh next to nothing, and the cost stays flat as a session grows."""
+"""So that the cost stays flat as a session grows."""
+FIRST_RATINGS = 40
+LEAST_WEIGHT = 0.15
+"""The first ratings always count a little: once every new prompt holds a trait, only they show what it is worth."""
 CHANGE_WINDOWS = (12, 16, 20, 28, 40, 64, 96)
 SHORTLIST = 200
 LEAST_EFFECT = 0.3
-CONVINCING = 0.75
+CONVINCING = 0.95
 """Nothing is claimed until some phrase is this likely to matter."""
 LEAST_CONFIDENCE = 0.2
 FALSE_SHARE = 0.33
 """The share of the listed traits that may be expected to be wrong."""
 TAG_PRIOR = 3
 """A phrase written as a tag of its own is a choice, and this much likelier to matter than a scrap of a sentence."""
-LONGEST_TRAIT = 5
+NAMING_SAMPLE = 12
 
 
 @dataclass(frozen=True)
@@ -52,35 +55,39 @@ class Taste:
     ratings: int = 0
 
 
-def learn(examples: Iterable[Prompt], dismissed: Sequence[str] = ()) -> Taste:
+def learn(examples: Sequence[Prompt], dismissed: Sequence[str] = ()) -> Taste:
     """`examples` come the most recently rated first."""
     rated = _rated(examples)
     found = _Table(rated).traits() if len(rated) >= LEAST_RATINGS else []
     traits = [
         trait
         for trait in sorted(found, key=lambda trait: -trait.confidence * abs(trait.effect))
-        if not any(_same_trait(trait.phrase, phrase) for phrase in dismissed)
+        if not any(_is_dismissed(trait, phrase) for phrase in dismissed)
     ]
     return Taste(tuple(t for t in traits if t.effect > 0), tuple(t for t in traits if t.effect < 0), len(rated))
 
 
-def _rated(examples: Iterable[Prompt]) -> list[Prompt]:
+def _rated(examples: Sequence[Prompt]) -> list[Prompt]:
     """Newest first. The same text rated again is one piece of evidence, not two."""
     by_text: dict[str, Prompt] = {}
     for prompt in examples:
         if prompt.rating and prompt.text:
             by_text.setdefault(prompt.text, prompt)
-            if len(by_text) == NEWEST_RATINGS:
-                break
-    return list(by_text.values())
+    rated = list(by_text.values())
+    return rated[:NEWEST_RATINGS] + rated[NEWEST_RATINGS:][-FIRST_RATINGS:]
 
 
 def mentions(text: str, trait: str) -> bool:
     return all(hash(phrase) in _parse(text).phrases for phrase in _parse(trait).phrases.values())
 
 
-def _same_trait(first: str, second: str) -> bool:
-    return bool(_parse(second).phrases) and (mentions(first, second) or mentions(second, first))
+def _is_dismissed(trait: Trait, dismissed: str) -> bool:
+    """A trait's name may have lost a word since. One that has more words is another trait."""
+    if _parse(trait.phrase).clauses == _parse(dismissed).clauses:
+        return True
+    if not mentions(dismissed, trait.phrase):
+        return False
+    return sum(mentions(prompt.text, dismissed) for prompt in trait.prompts) >= naming.USUALLY * len(trait.prompts)
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,7 @@ class _Parsed:
 def _parse(text: str) -> _Parsed:
     clauses = phrases.clauses(text)
     found = {hash(phrase): phrase for phrase in phrases.short_phrases(clauses)}
-    tags = set(phrases.short_phrases([clause for clause in clauses if phrases.length_in_words(clause) <= 4]))
+    tags = set(phrases.short_phrases([clause for clause in clauses if phrases.is_tag(clause)]))
     is_tag = np.array([phrase in tags for phrase in found.values()], bool)
     return _Parsed(clauses, found, np.fromiter(found, np.int64, len(found)), is_tag)
 
@@ -115,13 +122,13 @@ class _Table:
         self.rated = rated
         self.parsed = [_parse(prompt.text) for prompt in rated]
         self.ratings = np.array([prompt.rating for prompt in rated], float)
-        self.weights = 0.5 ** (np.arange(len(rated)) / HALF_LIFE)
+        self.weights = np.maximum(0.5 ** (np.arange(len(rated)) / HALF_LIFE), LEAST_WEIGHT)
 
         rows = np.repeat(np.arange(len(rated)), [len(parsed.keys) for parsed in self.parsed])
         keys, columns, counts = np.unique(
             np.concatenate([parsed.keys for parsed in self.parsed]), return_inverse=True, return_counts=True
         )
-        most = min(phrases.most_holders(len(rated)), len(rated) - LEAST_PROMPTS)
+        most = len(rated) - LEAST_WITHOUT
         self.boilerplate = set(keys[counts > most].tolist())
         usable = (counts >= LEAST_PROMPTS) & (counts <= most)
         kept = usable[columns]
@@ -195,36 +202,9 @@ class _Table:
         return list(traits.values())
 
     def _names(self, column: int, rows: list[int]) -> list[str]:
-        """What to call a candidate. Two inseparable phrases are both named; more than two tell nothing."""
-        sample = [self.parsed[row] for row in rows[:12]]
-        twins = [sample[0].phrases[key] for key in self.keys[self.group == self.group[column]].tolist()]
-        names: list[Phrase] = []
-        for twin in sorted(twins, key=lambda phrase: (len(phrase), phrase)):
-            if not any(set(twin) & set(name) for name in names):
-                names.append(self._completed(twin, sample))
-            if len(names) > 2:
-                return []
-        return [phrases.spell(name) for name in names]
-
-    def _completed(self, phrase: Phrase, sample: list[_Parsed]) -> Phrase:
-        """Grow "depth" into "shallow depth of field" while nearly every use has the same neighbours."""
-        uses = [
-            (clause, at)
-            for parsed in sample
-            for clause in parsed.clauses
-            if phrase[0] in clause
-            for at in range(len(clause))
-            if clause[at : at + len(phrase)] == phrase
-        ]
-        words = list(phrase)
-        for offset, step in ((len(phrase), 1), (-1, -1)):
-            while phrases.length_in_words(words) < LONGEST_TRAIT:
-                beside = Counter(clause[at + offset] for clause, at in uses if 0 <= at + offset < len(clause))
-                word, count = beside.most_common(1)[0] if beside else ("", 0)
-                if count < 0.8 * len(uses) or hash((word,)) in self.boilerplate:
-                    break
-                words.insert(len(words) if step > 0 else 0, word)
-                offset += step
-            while words[end := -1 if step > 0 else 0] in FUNCTION_WORDS:
-                del words[end]
-        return tuple(words)
+        sample = sorted(rows[: 2 * NAMING_SAMPLE], key=lambda row: -self.ratings[row])[:NAMING_SAMPLE]
+        parsed = [self.parsed[row] for row in sample]
+        twins = [parsed[0].phrases[key] for key in self.keys[self.group == self.group[column]].tolist()]
+        clauses = [clause for one in parsed for clause in one.clauses]
+        found = naming.names(twins, clauses, lambda word: hash((word,)) in self.boilerplate)
+        return [phrases.as_written(name, [self.rated[row].text for row in sample]) for name in found]

@@ -5,20 +5,16 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
+
+from .function_words import FUNCTION_WORDS, SURELY_ENGLISH
 
 Phrase = tuple[str, ...]
 
 READ_CHARACTERS = 4000
 """Far more than a text encoder takes in."""
-FUNCTION_WORDS = frozenset(
-    """a an the and or but of in on at to for from by with as is are was were be been being it its it's this that
-    these those into onto over under above below near up down out off through across along around between among
-    against amid amidst beside behind beneath while where when which who whose there here their they them his her he
-    she we our you your i has have had will can very some any each all both such than then so also just
-    el la los las un una de del y en con le les des du et une dans avec der die das ein eine und mit im von
-    の と を に は が で も へ や な た て る 的 了 在 和 与 與 是 着 有 一 个 中 上 下""".split()
-)
+TAG_WORDS = 4
+"""A clause no longer than this is a tag."""
 BOILERPLATE_SHARE = 0.9
 _NEGATIONS = frozenset(("no", "not", "without", "non"))
 
@@ -26,8 +22,13 @@ _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _KATAKANA = "\u30a1-\u30fa\u30fc"
 # Scripts written without spaces. Each character counts as a word, except that a katakana run is one.
 _UNSPACED = f"{_HAN}\u3041-\u3096\u0e01-\u0e4e"
-_LETTER = rf"(?:[^\W_{_UNSPACED}{_KATAKANA}]|[\u0300-\u036f\u0900-\u0963])"
-_WORD = re.compile(rf"<[a-z]+:[^<>:]{{1,80}}|[{_KATAKANA}]+|[{_UNSPACED}]|{_LETTER}+(?:['./:-]{_LETTER}+)*")
+_LETTER = rf"(?:[^\W_{_UNSPACED}{_KATAKANA}]|[\u0300-\u036f\u0900-\u0963]|\\[()])"
+_SPACED_WORD = rf"@?{_LETTER}+(?:['./:_-]{_LETTER}+)*(?:_\(\w{{1,40}}\))?"
+_CLAUSE_END = r"[,;!?|()\[\]{}>\"\n、。・—،।]|[.:](?!\w)"
+# Only a word is captured, so the end of a clause is found as "". A LoRA is one word, whatever its strength.
+_WORD = re.compile(
+    rf"(<[a-z]+:[^<>:]{{1,120}}|[{_KATAKANA}]+|[{_UNSPACED}]|{_SPACED_WORD})|:[-\d.: ]{{1,20}}>|{_CLAUSE_END}"
+)
 _ROUGH_WORD = re.compile(rf"[a-z0-9]+|[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}{_KATAKANA}]").match
 _IS_SYLLABLE = re.compile("[\u3041-\u3096\u0e01-\u0e4e]").match
@@ -35,14 +36,13 @@ _IS_SYLLABLE = re.compile("[\u3041-\u3096\u0e01-\u0e4e]").match
 _NEGATIVE_PART = re.compile(r"^[\W_]{0,6}negative(?: prompt)?(?: \d+)?[*_]{0,2}:.*|\s--no\s.*", re.MULTILINE)
 _FIELD_NAME = re.compile(r'^[ *-]{0,4}[a-z_]{3,20}\**:\**(?=\s)|"\w{1,30}":', re.MULTILINE)
 _WEIGHT = re.compile(r":\s?-?\d*\.?\d+(?=[)>\]])")
-_CLAUSE_END = re.compile(r"[,;!?|()\[\]{}>\"\n、。・—]|[.:](?!\w)")
 
 
 def clauses(text: str) -> list[Phrase]:
     """The words of each tag or clause. What a prompt asks to leave out, and its weights, are not in them."""
     text = unicodedata.normalize("NFKC", text[:READ_CHARACTERS]).lower().replace("’", "'")
     text = _WEIGHT.sub("", _FIELD_NAME.sub("", _NEGATIVE_PART.sub("", text)))
-    return [words for part in _CLAUSE_END.split(text) if (words := _bind_negations(_WORD.findall(part)))]
+    return [_bind_negations(list(words)) for is_word, words in groupby(_WORD.findall(text), bool) if is_word]
 
 
 def _bind_negations(words: list[str]) -> Phrase:
@@ -64,6 +64,9 @@ def short_phrases(parts: Sequence[Phrase]) -> Iterator[Phrase]:
     """Every run of one to three words that starts and ends with a word of substance."""
     for words in parts:
         solid = [word not in FUNCTION_WORDS for word in words]
+        # A character that is a function word on its own may be half of another word, as in 和服.
+        if any(solid) and not all(solid) and is_tag(words) and is_unspaced(words):
+            yield words
         for start, word in enumerate(words):
             if not solid[start]:
                 continue
@@ -80,6 +83,40 @@ def spell(phrase: Sequence[str]) -> str:
         gap = "" if not text or (_IS_UNSPACED(word) and _IS_UNSPACED(text[-1])) else " "
         text += gap + word + (">" if word.startswith("<") else "")
     return text
+
+
+def as_written(phrase: Phrase, texts: Sequence[str]) -> str:
+    """The phrase as these texts most often spell it, with its capitals and a LoRA's strength."""
+    parts = [re.escape(word).replace("'", "['’]") + ("[^<>]*>" if word.startswith("<") else "") for word in phrase]
+    pattern = re.compile(r"\s*".join(parts), re.IGNORECASE)
+    found = Counter(use for text in texts for use in pattern.findall(text[:READ_CHARACTERS]))
+    return found.most_common(1)[0][0] if found else spell(phrase)
+
+
+def is_tag(clause: Phrase) -> bool:
+    return length_in_words(clause) <= TAG_WORDS
+
+
+def may_be_grammar(phrase: Phrase, holders: Sequence[Phrase]) -> bool:
+    """Judged from the clauses that hold it. No list knows every language, but function words are short in all."""
+    if spell(phrase) in FUNCTION_WORDS or FUNCTION_WORDS.issuperset(phrase):
+        return True
+    if phrase in holders:
+        return False
+    if all(map(_IS_SYLLABLE, phrase)):
+        return True
+    english = any(SURELY_ENGLISH.intersection(clause) for clause in holders) and phrase[0].isascii()
+    in_tags = phrase[0].isascii() and all(len(clause) <= 2 for clause in holders)
+    return len(phrase) == 1 and len(phrase[0].encode()) < 5 and not english and not in_tags
+
+
+def is_unspaced(phrase: Phrase) -> bool:
+    return all(map(_IS_UNSPACED, phrase))
+
+
+def places(part: Phrase, whole: Phrase) -> list[int]:
+    """Where `part` starts in `whole`."""
+    return [at for at, word in enumerate(whole) if word == part[0] and whole[at : at + len(part)] == part]
 
 
 def length_in_words(phrase: Sequence[str]) -> float:
@@ -103,15 +140,10 @@ def rough_words(text: str) -> set[str]:
     return set(_ROUGH_WORD.findall(text[:READ_CHARACTERS].lower()))
 
 
-def most_holders(prompts: int, share: float = BOILERPLATE_SHARE) -> float:
-    """What more of so many prompts hold is boilerplate: it says nothing about any one of them."""
-    return share * prompts
-
-
 def boilerplate(prompts: Collection[Collection[str]], least: int, share: float = BOILERPLATE_SHARE) -> set[str]:
-    """Of these prompts' words. It takes `least` prompts to tell."""
+    """The words that so many prompts hold that they say nothing about any one. It takes `least` prompts to tell."""
     counts = Counter(word for words in prompts for word in words)
-    return {word for word, count in counts.items() if count >= max(least, most_holders(len(prompts), share))}
+    return {word for word, count in counts.items() if count >= max(least, share * len(prompts))}
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:

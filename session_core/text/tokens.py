@@ -1,36 +1,43 @@
-"""A token count that errs high, with no tokenizer. benchmarks/token_estimate.py checks it against real ones."""
+"""A token count a little over that of Qwen's tokenizer. benchmarks/token_estimate.py checks it, and writes the file.
+
+It is byte-pair encoding with the commoner part of Qwen's vocabulary. The merges that are left out come last, and could
+only lower the count.
+"""
 
 import re
-from functools import cache
+import unicodedata
+from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
-WORDS_FILE = Path(__file__).with_name("one_token_words.txt")
-_PIECE = re.compile(r"( ?)([A-Za-z]+)|( ?[^A-Za-z ]+| )")
-_SPACED_MARKS = frozenset((' "', " (", " -", " ["))
-_UNPRONOUNCEABLE = re.compile("[^aeiouy]{5}|q[^u]|^[^aeiou]*$")
+VOCABULARY_FILE = Path(__file__).with_name("vocabulary.txt")
+"""Tokens in the order of their merges, between tabs. Bytes that are only part of a character are escaped."""
+# Merging is quadratic, so a very long word is cut.
+_PIECE = re.compile(
+    r"(?i:'(?:[stmd]|re|ve|ll))|(?:[^\w\r\n]|_)?[^\W\d_]{1,60}|\d| ?(?:[^\s\w]|_){1,60}|\s{1,60}(?!\S)|\s"
+)
+_NO_MERGE = 1 << 30
 
 
 @cache
-def _one_token_words() -> frozenset[str]:
-    return frozenset(WORDS_FILE.read_text("ascii").split())
+def _ranks() -> dict[str, int]:
+    """By token, with a character for each byte."""
+    tokens = VOCABULARY_FILE.read_bytes().decode("unicode_escape").replace("\r", "").replace("\n", "\t").split("\t")
+    return {token: rank for rank, token in enumerate(tokens)}
 
 
 def estimate(text: str) -> int:
-    total = 0
-    for space, word, other in _PIECE.findall(text):
-        if word:
-            total += _word(word, bool(space))
-        else:
-            # No byte-level tokenizer spends more than a token a byte, and small ones come close on CJK.
-            total += len(other.encode("utf-8", "replace")) - (other[:2] in _SPACED_MARKS)
-    return total
+    return sum(map(_count, _PIECE.findall(unicodedata.normalize("NFC", text))))
 
 
-def _word(word: str, spaced: bool) -> int:
-    known = _one_token_words()
-    if word in known:
-        return 1 if spaced else 1 + (len(word) > 3) + (len(word) > 8)
-    if not word[1:].islower() or _UNPRONOUNCEABLE.search(word):
-        return len(word) * 5 // 6 + 1
-    stem = next((end for end in range(min(len(word), 16), 4, -1) if word[:end].lower() in known), 0)
-    return (len(word) - stem) // 2 + 1 + (stem > 0) * (1 + (not spaced or word[0].isupper()))
+@lru_cache(maxsize=16384)
+def _count(piece: str) -> int:
+    ranks, parts = _ranks(), list(piece.encode("utf-8", "replace").decode("latin-1"))
+    merges = [ranks.get(first + second, _NO_MERGE) for first, second in pairwise(parts)]
+    while (best := min(merges, default=_NO_MERGE)) < _NO_MERGE:
+        at = merges.index(best)
+        parts[at] += parts.pop(at + 1)
+        del merges[at]
+        for beside in range(max(at - 1, 0), min(at + 1, len(merges))):
+            merges[beside] = ranks.get(parts[beside] + parts[beside + 1], _NO_MERGE)
+    return len(parts)

@@ -1,4 +1,3 @@
-import json
 import random
 from dataclasses import replace
 
@@ -10,21 +9,11 @@ from comfyui_session_memory.session_core.model.session import Session
 from comfyui_session_memory.session_core.nodes.lessons import lessons_of
 from comfyui_session_memory.session_core.text import tokens
 from simulation import TUNING, Rater, rated_session, with_rated_run
-from support import FIXTURES
 from support.nodes import rate, read, write
-
-SAMPLES = json.loads((FIXTURES / "token_counts.json").read_bytes())
 
 
 def big_session(prompts=400):
     return rated_session(TUNING, Rater(["watercolor"], ["neon glow"]), prompts, random.Random(0))
-
-
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["name"])
-def test_the_estimate_is_never_under_a_real_count(sample):
-    for real in sample["tokens"].values():
-        assert real <= tokens.estimate(sample["text"])
-        assert real >= 0.75 * tokens.estimate(sample["text"]) or not sample["name"].startswith("English")
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)

@@ -29,7 +29,7 @@ def scene(rng):
 
 def test_hidden_traits_are_found_and_noise_finds_none():
     assert mean(traits.recall(HELD_OUT, 60, seed)[0] for seed in range(1000, 1100)) >= 0.8
-    assert mean(traits.claims_on_noise(HELD_OUT, 60, seed) for seed in range(1000, 1100)) < 0.2
+    assert mean(traits.claims_on_noise(HELD_OUT, 60, seed) for seed in range(1000, 1100)) <= 0.05
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -61,7 +61,7 @@ def test_newer_ratings_outweigh_older(old, new):
     [
         ("{} seen with {} on a quiet day.", ["shallow depth of field", "harsh flash", "long shadows", "soft haze"]),
         ("{}, ({}:1.2)", ["film grain", "bad anatomy", "sepia", "bokeh"]),
-        ("{}, {}", ["<lora:ink_wash>", "no fog", "sepia", "bokeh"]),
+        ("{}, {}", ["<lora:Ink_Wash:0.7>", "no fog", "sepia", "bokeh"]),
         ("{}的画面是{}的，高清细节", ["水彩风格", "霓虹灯光", "胶片质感", "极简构图"]),
         ("{}を{}で描く", ["水彩画", "ネオン", "油絵", "モノクロ"]),
         ("{}, {}", ["수채화", "네온 조명", "유화", "흑백"]),
@@ -85,6 +85,53 @@ def test_a_dismissed_trait_is_gone_and_nothing_takes_its_place():
     session = session_of([(scene(rng) + ", golden hour" * (n % 3 == 0), 5 if n % 3 == 0 else 3) for n in range(30)])
     assert learned(session) == (["golden hour"], [])
     assert learned(replace(session, dismissed=("Golden Hour",))) == ([], [])
+
+
+def test_dismissing_a_word_leaves_the_phrases_that_hold_it():
+    rng, styles = random.Random(0), ["neon light", "soft light", "neon sign", "sepia"]
+    session = session_of([(f"{scene(rng)}, {styles[n % 4]}", 3 if n % 4 else 5) for n in range(40)])
+    assert learned(replace(session, dismissed=("light",))) == (["neon light"], [])
+    assert learned(replace(session, dismissed=("neon light",))) == ([], [])
+
+
+@pytest.mark.parametrize("style", [("film grain", "expired film", "halation"), ("胶片质感", "逆光", "低饱和")])
+def test_tags_that_always_go_together_are_all_named(style):
+    rng = random.Random(0)
+    rows = [(", ".join([scene(rng), *(["sepia"] if n % 3 else style)]), 3 if n % 3 else 5) for n in range(30)]
+    rows += [(f"{scene(rng)}, ink", 3) for _ in range(10)]
+    assert sorted(learned(session_of(rows))[0]) == sorted(style)
+
+
+def test_in_the_demos_loop_success_erases_no_trait_and_credits_no_bystander():
+    found, wrong = zip(*map(traits.after_success, range(1000, 1012)), strict=True)
+    assert (found.count(False), sum(wrong)) == (0, 0)
+
+
+@pytest.mark.parametrize("successes", [60, 900])
+def test_a_trait_outlasts_any_run_of_success(successes):
+    rng = random.Random(0)
+    styles = ["sepia", "teal", "ink", "golden hour"] * 2 + ["golden hour"] * successes
+    rows = [(f"{scene(rng)}, {style}, take{n}", 5 if style == "golden hour" else 2) for n, style in enumerate(styles)]
+    assert learned(session_of(rows)) == (["golden hour"], [])
+
+
+@pytest.mark.parametrize(
+    ("letters", "gap", "word"),
+    [
+        ("山水花鸟风云雪月林海桥船楼灯猫狐", "", "从"),
+        ("山水花鸟风云雪月林海桥船楼灯猫狐", "", "沿"),
+        ("山川花鳥風雲雪月森海橋船塔灯猫狐", "", "から"),
+        ("гора река птица ветер снег луна лес море мост лодка башня кот", " ", "через"),
+        ("hegy folyó madár szél felhő hold erdő tenger csónak torony macska róka", " ", "egy"),
+    ],
+)
+def test_a_function_word_is_no_trait_however_well_it_predicts(letters, gap, word):
+    rng, words = random.Random(0), letters.split() if gap else list(letters)
+    rows = [
+        (gap.join([*rng.sample(words, 5), *[word] * (n % 3 == 0), *rng.sample(words, 5)]), 3 if n % 3 else 5)
+        for n in range(45)
+    ]
+    assert learned(session_of(rows)) == ([], [])
 
 
 def test_what_a_prompt_leaves_out_is_not_in_it():

@@ -13,7 +13,8 @@ def test_no_package_holds_user_data_or_tests(repository, wheel):
         for needed in (
             "web/panel/panel.css",
             "web/docs/SessionMemory_Reader.md",
-            "one_token_words.txt",
+            "vocabulary.txt",
+            "vocabulary_license.txt",
             "Story loop.jpg",
         ):
             assert any(name.endswith(needed) for name in names), needed

@@ -1,0 +1,99 @@
+"""Pictures and texts -> vectors, by SigLIP 2 on the CPU. torch is imported only when something is encoded."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+
+from ..text.phrases import READ_CHARACTERS
+from .vectors import WIDTH, Rows, unit
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+    from .siglip import Tower
+
+NAME = "google/siglip2-base-patch16-224"
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+VERSION = "siglip2-base-1"
+"""Changes whenever the vectors would."""
+MOST_PIECES = 12
+"""Of one text. Each costs as much as a text of its own."""
+_PICTURES_AT_ONCE, _PIECES_AT_ONCE = 4, 16
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_CLAUSE_END = re.compile(r"(?<=[,;，、；])")
+
+
+class Encoder:
+    """Each tower is loaded when it is first used, and is freed with this object."""
+
+    def __init__(self, folder: Path) -> None:
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise FileNotFoundError(f"{folder} lacks {', '.join(missing)}. Put the files of {NAME} there.")
+        self._folder = folder
+
+    def pictures(self, images: Sequence[Image.Image]) -> Rows:
+        """A row for each, laid out as vectors.py says."""
+        rows = [np.zeros((0, 2 * WIDTH), np.float32)] if not images else []
+        for start in range(0, len(images), _PICTURES_AT_ONCE):
+            size = (self._vision.side, self._vision.side)
+            batch = images[start : start + _PICTURES_AT_ONCE]
+            pixels = np.array([image.convert("RGB").resize(size, Image.Resampling.BILINEAR) for image in batch])
+            rows.append(np.hstack([unit(part) for part in self._vision.see(pixels)]))
+        return np.concatenate(rows)
+
+    def texts(self, texts: Sequence[str]) -> Rows:
+        """A unit row for each: the mean of its sentences, because the model was trained on short captions."""
+        if not texts:
+            return np.zeros((0, WIDTH), np.float32)
+        pieces = [self._pieces(text) for text in texts]
+        distinct, vectors = list(dict.fromkeys(piece for each in pieces for piece in each)), {}
+        for start in range(0, len(distinct), _PIECES_AT_ONCE):
+            batch = distinct[start : start + _PIECES_AT_ONCE]
+            tokens = np.array([self._tokenizer.encode(piece).ids for piece in batch], np.int64)
+            vectors.update(zip(batch, unit(self._text.read(tokens)), strict=True))
+        return unit(np.array([np.mean([vectors[piece] for piece in each], axis=0) for each in pieces]))
+
+    def _pieces(self, text: str) -> list[str]:
+        # The tokenizer refuses half a surrogate pair, which JSON can carry.
+        text = text[:READ_CHARACTERS].lower().encode(errors="ignore").decode()
+        sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text)]
+        pieces = [piece for sentence in sentences if any(map(str.isalnum, sentence)) for piece in self._cut(sentence)]
+        if len(pieces) > MOST_PIECES:
+            pieces = [" ".join(part) for part in np.array_split(np.array(pieces, object), MOST_PIECES)]
+        return pieces or [text.strip()]
+
+    def _cut(self, sentence: str) -> list[str]:
+        """Halve what the model would cut short, such as a long list of tags: at a comma, or else at a space."""
+        if not self._tokenizer.encode(sentence).overflowing:
+            return [sentence]
+        choices = (list(filter(None, _CLAUSE_END.split(sentence))), re.split(r"(?<=\s)", sentence), list(sentence))
+        parts = next(parts for parts in choices if len(parts) > 1)
+        halves = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+        return [piece for half in halves for piece in self._cut("".join(half).strip())]
+
+    @cached_property
+    def _vision(self) -> "Tower":
+        return self._tower("vision")
+
+    @cached_property
+    def _text(self) -> "Tower":
+        return self._tower("text")
+
+    def _tower(self, name: str) -> "Tower":
+        from .siglip import Tower
+
+        return Tower(self._folder, name)
+
+    @cached_property
+    def _tokenizer(self) -> "Tokenizer":
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        tokenizer.enable_truncation(self._text.positions)
+        tokenizer.enable_padding(length=self._text.positions)
+        return tokenizer

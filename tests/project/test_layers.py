@@ -7,7 +7,17 @@ import pytest
 
 from support import ROOT
 
-LIBRARIES = {"aiohttp", "av", "filelock", "numpy", "PIL", "torch", *sys.stdlib_module_names}
+LIBRARIES = {
+    "aiohttp",
+    "av",
+    "filelock",
+    "numpy",
+    "PIL",
+    "safetensors",
+    "tokenizers",
+    "torch",
+    *sys.stdlib_module_names,
+}
 SOURCES = [*ROOT.glob("*.py"), *ROOT.glob("session_core/**/*.py")]
 ARROWS = {
     "model": set(),

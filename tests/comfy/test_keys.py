@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from support import eventually
+from support import eventually, fetch
 from support.artist import EDITOR, START
 
 OURS = "**/session_memory/**"
@@ -67,7 +67,8 @@ def test_a_picture_dropped_on_the_canvas_opens_its_workflow(artist):
     expect(artist.root.locator("img")).to_have_count(4)
     ours = page.evaluate("app.extensionManager.workflow.activeWorkflow.filename")
     has_editor = f"app.graph.nodes.some(node => node.type === '{EDITOR}' && node.mode === 0)"
-    asked = []
+    _, graphs = fetch(artist.comfy.url + artist.stored("pictures")[1][0]["workflow"])
+    kinds, asked = sorted(node["type"] for node in graphs["workflow"]["nodes"]), []
     page.on("request", lambda request: "/original?" in request.url and asked.append(request.url))
     for from_lightbox in (False, True):
         source = artist.card(2).locator(".sm-thumbnail")
@@ -80,7 +81,6 @@ def test_a_picture_dropped_on_the_canvas_opens_its_workflow(artist):
             drag(page, source, slip["x"] + 20, slip["y"] + 10)
             expect(artist.note(2)).to_have_value("")
             assert asked == []
-        drag(page, source, 1300, 1000)
+        drag(page, source, 250, 770)
         page.wait_for_function(f"app.graph.nodes.length && !{has_editor}")
-        text = artist.stored("text")[1]
-        assert text in page.evaluate("app.graph.nodes.flatMap(node => node.widgets ?? []).map(widget => widget.value)")
+        assert sorted(page.evaluate("app.graph.nodes.map(node => node.type)")) == kinds

@@ -1,12 +1,16 @@
 """Judging single pictures, and getting them back."""
 
+import asyncio
 import io
 import json
+from concurrent.futures import ThreadPoolExecutor
 
+import av
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from comfyui_session_memory.session_memory import FeedbackEditor
 from support import eventually
 from support.nodes import greys, review, write
 from support.panel import PanelPage, stored, verdicts
@@ -170,3 +174,31 @@ def test_the_full_page_downloads_a_pictures_workflow(panel, workflow):
     assert json.loads(download.value.path().read_text()) == (workflow or graphs["prompt"])
     expect(panel.dialog).not_to_contain_text("could not be opened")
     panel.page.unroute_all(behavior="wait")
+
+
+class Video:
+    """Two seconds of rising grey. VP9, since not every Chromium has H.264."""
+
+    def save_to(self, path, **_):
+        with av.open(path, "w", format="mp4") as container:
+            stream = container.add_stream("libvpx-vp9", rate=8, width=64, height=64)
+            for level in range(16):
+                container.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 64), (level * 16,) * 3))))
+            container.mux(stream.encode())
+
+
+def test_a_clip_is_one_tile_that_plays_and_takes_one_rating(page, api):
+    write("a tram passes")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, FeedbackEditor().review(["s"], video=[Video()])).result(60)
+    panel = PanelPage(page).visit(api)
+    expect(panel.card(1).get_by_role("group")).to_have_count(1)
+    tile = panel.card(1).locator("video").element_handle()
+    eventually(lambda: tile.evaluate("video => video.currentTime > 0 && video.muted && video.videoWidth === 64"))
+    panel.press("Enter", "4")
+    large = panel.dialog.locator("video")
+    eventually(lambda: large.evaluate("video => video.currentTime > 0 && video.controls"))
+    panel.expect_saved()
+    assert verdicts(api, 1) == [[4]]
+    assert tile.evaluate("video => video.isConnected")
+    assert panel.accessibility_faults() == []

@@ -175,6 +175,8 @@ def test_errors_and_broken_thumbnails_go_when_the_server_is_back(panel, api):
     api.stop()
     expect(panel.footer).to_contain_text("not answering")
     expect(image).to_have_js_property("naturalWidth", 0)
+    panel.click("Delete this run")
+    expect(panel.footer.locator(".sm-notice")).to_contain_text("not answering")
     panel.page.unroute_all()
     api.start()
     expect(image).to_have_js_property("naturalWidth", 500)

@@ -22,6 +22,7 @@ export class Footer {
   /** A remark, and the state of things in which it was true. */
   #said = { text: "", about: "" };
   #shownPause = "";
+  #before = { run: "", failing: false };
   #working = false;
   #failures;
   notice = new Notice();
@@ -76,7 +77,10 @@ export class Footer {
   }
 
   show() {
-    const { session, workspace } = this.#cursor;
+    const { session, workspace, run, error } = this.#cursor;
+    // What went wrong is past once another run is on show, or the server is back.
+    if (runKey(run) !== this.#before.run || (this.#before.failing && !error)) this.notice.clearFailure();
+    this.#before = { run: runKey(run), failing: Boolean(error) };
     const unsaved = workspace.outbox.unsaved(session);
     if (unsaved.length || this.#said.about !== this.#state) this.#said.text = "";
     const saving = (unsaved.length || this.#working) && "Saving…";

@@ -18,16 +18,20 @@ export function showMedia(holder, { still, clip, alt, controls = false }) {
   holder.firstElementChild?.setAttribute(clip ? "aria-label" : "alt", alt);
 }
 
+/** @type {WeakMap<Element, number>} */
+const timesFoundBroken = new WeakMap();
+
 /**
- * Ask again for whatever failed to load, as while the server was away.
+ * Ask again for whatever failed to load, as while the server was away. Ever more rarely: a file may be damaged.
  * @param {HTMLElement} root
  */
 export function reloadBroken(root) {
-  for (const image of root.querySelectorAll("img")) {
-    if (image.complete && image.currentSrc && !image.naturalWidth)
-      image.setAttribute("src", image.getAttribute("src") ?? "");
+  const images = [...root.querySelectorAll("img")].filter((one) => one.complete && one.currentSrc && !one.naturalWidth);
+  for (const broken of [...images, ...[...root.querySelectorAll("video")].filter((one) => one.error)]) {
+    const times = (timesFoundBroken.get(broken) ?? 0) + 1;
+    timesFoundBroken.set(broken, times);
+    if (Number.isInteger(Math.log2(times))) broken.setAttribute("src", broken.getAttribute("src") ?? "");
   }
-  for (const video of root.querySelectorAll("video")) if (video.error) video.load();
 }
 
 /** @param {Picture} picture */

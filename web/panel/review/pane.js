@@ -117,7 +117,7 @@ export class Pane {
       image.style.backgroundImage = `url(${JSON.stringify(thumbnail)})`;
       image.onload = () => (image.style.backgroundImage = "");
     }
-    // Once zoomed, a drag pans.
-    this.#frame.draggable = !zoomed;
+    // Once zoomed, a drag pans; on a clip it seeks.
+    this.#frame.draggable = !zoomed && !picture.video;
   }
 }

@@ -3,6 +3,7 @@ import { button, el, fill, iconButton } from "./dom.js";
 
 /** A line that says what was just done, with Undo, or why it was not. It takes no room while it has nothing to say. */
 export class Notice {
+  #isPlainFailure = false;
   element = el("div", { class: "sm-row sm-notice", role: "status" });
 
   /**
@@ -20,11 +21,17 @@ export class Notice {
 
   /** @param {Promise<unknown>} work If it fails with an ApiError, that is shown. An earlier failure is taken away. */
   attempt(work) {
-    if (this.element.querySelector(".sm-problem")) this.clear();
+    this.clearFailure();
     return work.catch((error) => this.fail(asApiError(error).message));
   }
 
+  /** One that still offers Undo stays. */
+  clearFailure() {
+    if (this.#isPlainFailure) this.clear();
+  }
+
   clear() {
+    this.#isPlainFailure = false;
     fill(this.element);
   }
 
@@ -35,6 +42,7 @@ export class Notice {
    */
   #show(text, className, undo) {
     if (!text) return this.clear();
+    this.#isPlainFailure = Boolean(className) && !undo;
     fill(
       this.element,
       el("span", { class: `sm-grow ${className}` }, text),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .workflow import PROMPT_LIST, WRITER, Wire, Workflow
+from .workflow import PICK, PROMPT_LIST, WRITER, Wire, Workflow
 
 _OURS = "SessionMemory_"
 _CONTEXT_MANAGER = "SessionMemory_ContextManager"
@@ -91,8 +91,7 @@ def _prompt_pins(workflow: Workflow, editor: str, text: str, reply: str | None) 
     source, typed = _origin(workflow, writer or editor, "prompt")
     if not (source or typed):
         return {}
-    is_split = not writer or reply is None or (source and workflow[source.node].kind == PROMPT_LIST)
-    whole = text if is_split else reply or ""
+    whole = reply if writer and reply is not None and not workflow.is_split_already(writer) else text
     pins = {source: whole} if source else {}
     for node_id, node in workflow.nodes.items():
         if node.kind == PROMPT_LIST and _origin(workflow, node_id, "text") == (source, typed):
@@ -100,6 +99,9 @@ def _prompt_pins(workflow: Workflow, editor: str, text: str, reply: str | None) 
         appends = node.kind == _CONTEXT_MANAGER and workflow.value(node_id, "mode") == "Append_and_Prune"
         if appends and _origin(workflow, node_id, "new_generation") == (source, typed):
             pins[Wire(node_id, 0)] = typed or whole
+    for node_id in workflow.of_kind(PICK):
+        if (offered := workflow.source(node_id, "prompts")) and pins.get(offered) == text:
+            pins[Wire(node_id, 0)] = text
     return pins
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 WRITER = "SessionMemory_Writer"
 PROMPT_LIST = "SessionMemory_PromptList"
+PICK = "SessionMemory_Pick"
 
 # One input alone does not show that a node passes it on (an LLM may have only `text`), so its class must say so too.
 _HOLDER = re.compile(
@@ -153,8 +154,8 @@ class Workflow:
         return self[node_id].values.get(name), None
 
     def is_split_already(self, writer: str) -> bool:
-        wire = self[writer].wires.get("prompt")
-        return wire is not None and self[wire.node].kind == PROMPT_LIST
+        wire = self.source(writer, "prompt")
+        return wire is not None and self[wire.node].kind in (PROMPT_LIST, PICK)
 
     def prompt_count(self, writer: str) -> int | None:
         """The count of a Prompt List that splits the same reply for the sampler, if there is one. 0 if computed."""

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from support.recipes import Graph, damaged
+from support.recipes import Graph, damaged, output
 
 LORAS = ["ink", "oil", "clay", "wool"]
 
@@ -77,6 +77,7 @@ def test_a_latent_taken_from_a_batch_keeps_its_place(g):
     ("after", "size"),
     [
         (lambda g, wire: g("ImageGrid", images=wire), 1),
+        (lambda g, wire: output(g("SessionMemory_Pick", images=wire, keep=4), 1), 4),
         (lambda g, wire: g("ReverseImageBatch", images=wire), 4),
         (lambda g, wire: g("ImageFromBatch", image=wire, batch_index=g("Coin"), length=1), 1),
     ],

@@ -5,11 +5,10 @@ from random import Random
 import pytest
 
 from comfyui_session_memory.session_core.graph.replay import pinned
-from comfyui_session_memory.session_core.graph.workflow import Wire, Workflow
+from comfyui_session_memory.session_core.graph.workflow import PICK, PROMPT_LIST, WRITER, Wire, Workflow
 from support.recipes import Graph, damaged, output
 
 TEXT, REPLY = "a {red|blue} fox", "PROMPT 1: a {red|blue} fox"
-LIST = "SessionMemory_PromptList"
 
 
 @pytest.fixture
@@ -48,7 +47,7 @@ def kinds(result):
 def loop(g, **changes):
     """Reader, LLM, Prompt List, a style suffix, a painter, Writer and Editor."""
     llm = g.llm(system=g("SessionMemory_Reader", session_id="my project", base_prompt="My orders"))
-    styled = g("StringConcatenate", string_a=g(LIST, text=llm), string_b="oil paint")
+    styled = g("StringConcatenate", string_a=g(PROMPT_LIST, text=llm), string_b="oil paint")
     return g.editor(g("Painter", text=styled, **{"seed": 5} | changes), llm)
 
 
@@ -86,6 +85,15 @@ def test_a_context_manager_that_passes_the_reply_on_is_replaced_by_it(g):
     assert replayed(g, editor) is None
 
 
+@pytest.mark.parametrize("written", ["picked", "all"])
+def test_a_picked_prompt_is_pinned(g, written):
+    prompts = g(PROMPT_LIST, text=g.llm())
+    picked = g(PICK, prompts=prompts, keep=2)
+    editor = g.editor(g("Painter", text=picked), picked if written == "picked" else prompts)
+    assert typed(replayed(g, editor), "Painter", "text") == TEXT
+    assert g.workflow.is_split_already(g.workflow.of_kind(WRITER)[0])
+
+
 def test_a_typed_prompt_stays_as_it_is(g):
     prompt = g("PrimitiveString", value="an owl")
     result = replayed(g, g.editor(g("Painter", text=prompt), prompt))
@@ -111,7 +119,7 @@ def test_a_favorites_seed_is_pinned_if_it_is_on_record(g):
     [
         lambda g: {"reference": output(g("SessionMemory_Favorites"), 1)},
         lambda g: {"negative_prompt": g("PreviewAny", source=g.llm())},
-        lambda g: {"negative_prompt": g(LIST, text="fog\nrain")},
+        lambda g: {"negative_prompt": g(PROMPT_LIST, text="fog\nrain")},
         lambda g: {"model": ["404", 0]},
     ],
 )

@@ -32,12 +32,12 @@ def test_failures_are_said_and_a_pause_can_be_cancelled_after_a_reload(page, com
     page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
     wait_for_comfy(page)
-    for route, button in (("resume", "Continue"), ("cancel", "Cancel")):
+    for route, button in (("resume", "Continue"), ("cancel", "Cancel job")):
         page.route(f"**/session_memory/{route}", lambda route: route.abort())
         artist.click(button, banner)
-        expect(banner).to_contain_text(f"Could not {button.lower()}")
+        expect(banner).to_contain_text(f"Could not {button.split()[0].lower()}")
     page.unroute_all()
     (job,) = comfy.get("queue")["queue_running"]
-    artist.click("Cancel", banner)
+    artist.click("Cancel job", banner)
     expect(banner).to_be_hidden()
     assert comfy.result(job[1])["status"]["messages"][-1][0] == "execution_interrupted"

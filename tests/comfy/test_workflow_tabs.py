@@ -3,8 +3,12 @@
 import json
 from pathlib import Path
 
-from support.artist import EDITOR, START
-from support.browser import load_workflow
+import pytest
+from playwright.sync_api import expect
+
+from support import eventually
+from support.artist import EDITOR, START, WORKFLOWS
+from support.browser import load_workflow, look_at
 
 RELEASED = Path(__file__).with_name("released_workflow.json")
 
@@ -29,3 +33,32 @@ def test_a_workflow_of_the_first_release_keeps_its_values_and_wires(artist):
         "keep_originals": "liked",
     }
     assert artist.widget(EDITOR, "session_id") == "my_project"
+
+
+@pytest.mark.parametrize("queued_by", ["page", "script"])
+def test_a_pictures_workflow_opens_in_a_new_tab_and_leaves_this_one(artist, queued_by):
+    page = artist.open(START).page
+    artist.on_node(EDITOR, "void (window.outer = app.graph.convertToSubgraph(new Set([node])).node)")
+    if queued_by == "page":
+        artist.run()
+    else:
+        artist.comfy.execute(page.evaluate("async () => (await app.graphToPrompt()).output"))
+    ours, before = artist.tab, artist.graph_state()
+    tabs = page.evaluate(f"{WORKFLOWS}.openWorkflows.length")
+    title = f"{artist.session} run 1 prompt 2 image 1"
+    for name in (title, f"{title} (2)"):
+        page.evaluate("(outer => app.canvas.setGraph(outer.subgraph))(app.graph.nodes.find(node => node.subgraph))")
+        look_at(page, EDITOR)
+        artist.card(2).locator("img").click()
+        artist.click("Open workflow", artist.dialog)
+        eventually(lambda: artist.tab == name)  # noqa: B023
+        expect(artist.dialog).to_have_count(0)
+        assert page.evaluate("app.canvas.graph === app.graph")
+        kinds = {
+            node["class_type"] for node in page.evaluate("async () => (await app.graphToPrompt()).output").values()
+        }
+        assert "EmptyImage" in kinds
+        assert [kind for kind in kinds if kind.startswith("SessionMemory")] == []
+        artist.show_tab(ours)
+        eventually(lambda: artist.graph_state() == before)
+    assert page.evaluate(f"{WORKFLOWS}.openWorkflows.length") == tabs + 2

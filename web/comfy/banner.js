@@ -51,7 +51,7 @@ export class Banner {
         countdown(deadline),
         button("Review", () => this.#review(session), { class: "sm-button sm-primary" }),
         button("Continue", () => this.#continue(session)),
-        button("Cancel", () => this.#cancel(token), { title: "End the waiting job. Its pictures and ratings stay." }),
+        button("Cancel job", () => this.#cancel(token), { title: "Its pictures and ratings stay" }),
         soundSwitch(),
       ),
     );

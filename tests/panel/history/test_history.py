@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from support import eventually
@@ -93,14 +95,11 @@ def test_a_thousand_runs_come_as_they_scroll_into_view_and_the_place_is_kept(pag
 def test_a_tile_clicked_while_the_server_hangs_opens_its_own_run(panel):
     panel.click("History")
     expect(tiles_of(panel)).to_have_count(16)
-    held = []
-    panel.page.route("**/session_memory/run?*", lambda route: held.append(route))
+    release = panel.hold("**/session_memory/run?*")
     panel.click("Run 1, prompt 3, image 1")
     panel.page.wait_for_timeout(2000)
     expect(panel.title).to_have_count(0)
-    for route in reversed(held):
-        route.continue_()
-    panel.page.unroute_all()
+    release()
     expect(panel.title).to_have_text("Run 1 / 2")
 
 
@@ -117,3 +116,22 @@ def test_tiles_go_with_their_session_and_errors_with_their_cause(panel):
     panel.page.unroute_all()
     expect(tiles_of(panel)).to_have_count(2)
     expect(panel.root).not_to_contain_text("not answering")
+
+
+def test_a_clips_tile_is_marked(panel, api):
+    history = api.get("history", session="s")
+    history["runs"][0]["prompts"][1]["pictures"][0]["video"] = True
+    panel.page.route("**/session_memory/history?*", lambda route: route.fulfill(json=history))
+    panel.click("History")
+    expect(tiles_of(panel).filter(has_text="Clip")).to_have_accessible_name("Run 2, prompt 2, image 1 ▶ Clip")
+
+
+def test_the_space_of_originals_is_told_in_history_and_with_the_sessions(panel):
+    panel.click("History")
+    expect(panel.root).to_contain_text(re.compile(r"originals take [1-9][\d.]* kB in all sessions"))
+    space = {"bytes": 3_460_000_000, "spare_bytes": 812_000_000, "limit": 2_000_000_000}
+    panel.page.route("**/session_memory/space", lambda route: route.fulfill(json=space))
+    panel.click("s")
+    panel.dialog.get_by_text("originals take 3.5 GB").click()
+    expect(panel.dialog.get_by_text("2.6 GB is kept for good")).to_be_visible()
+    expect(panel.dialog).to_contain_text("The other 812 MB may grow to 2 GB")

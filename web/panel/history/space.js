@@ -34,6 +34,6 @@ export class Space {
 
 /** @param {number} bytes */
 function size(bytes) {
-  const [unit, amount] = bytes >= 1e9 ? ["GB", bytes / 1e9] : ["MB", bytes / 1e6];
-  return `${(bytes && Math.max(amount, 0.1)).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${unit}`;
+  const [unit, each] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
+  return `${(bytes / each).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${unit}`;
 }

@@ -1,6 +1,7 @@
 import { asApiError, sameSession } from "../state/client.js";
 
 /** @import { Workspace } from "../state/workspace.js" */
+/** @import { TrashItem } from "../types.js" */
 /** @typedef {{kind: "session" | "context", name: string, item: string}} Reset */
 
 /**
@@ -9,11 +10,15 @@ import { asApiError, sameSession } from "../state/client.js";
  * @param {Reset} reset
  * @returns {Promise<string>} What to tell the artist.
  */
-export async function undoReset(workspace, { kind, name, item }) {
+export async function undoReset(workspace, reset) {
+  const { client, outbox } = workspace;
+  /** @type {{items: TrashItem[]}} */
+  const { items } = await client.get("trash");
+  // The session may have been renamed since, and its old name taken by another.
+  const { name } = items.find(({ id }) => id === reset.item) ?? reset;
   // First, so that nothing else is touched if the item has left the trash.
-  const restored = await workspace.restore(item);
-  if (kind === "session" && !sameSession(restored.name, name)) {
-    const { client, outbox } = workspace;
+  const restored = await workspace.restore(reset.item);
+  if (reset.kind === "session" && !sameSession(restored.name, name)) {
     try {
       await client.post("delete_session", { session: name });
       await client.post("rename", { session: restored.name, to: name });

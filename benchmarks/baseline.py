@@ -71,5 +71,5 @@ class Baseline:
 
     async def post_feedback(self, request: web.Request) -> web.Response:
         body = await request.json()
-        self.rate(body["run"], body["prompts"]["1"]["rating"])
+        self.rate(body["run"], next(iter(body["prompts"].values()))["rating"])
         return web.json_response({"ok": True})

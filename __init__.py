@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from .context_manager import ContextManager
-from .session_memory import Favorites, FeedbackEditor, PromptList, Reader, Writer
+from .session_memory import Favorites, FeedbackEditor, Pick, PromptList, Reader, Writer
 
 NODE_CLASS_MAPPINGS = {
     "SessionMemory_Reader": Reader,
@@ -12,6 +12,7 @@ NODE_CLASS_MAPPINGS = {
     "SessionMemory_ContextManager": ContextManager,
     "SessionMemory_PromptList": PromptList,
     "SessionMemory_Favorites": Favorites,
+    "SessionMemory_Pick": Pick,
 }
 NODE_DISPLAY_NAME_MAPPINGS = {
     "SessionMemory_Reader": "🧠 Session Memory Reader",
@@ -20,6 +21,7 @@ NODE_DISPLAY_NAME_MAPPINGS = {
     "SessionMemory_ContextManager": "Context Manager",
     "SessionMemory_PromptList": "Session Prompt List",
     "SessionMemory_Favorites": "Session Favorites",
+    "SessionMemory_Pick": "Session Pick",
 }
 # Absolute, so that it also holds when a folder in custom_nodes re-exports it from an installed wheel.
 WEB_DIRECTORY = str(Path(__file__).absolute().parent / "web")

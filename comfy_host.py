@@ -43,6 +43,8 @@ class ComfyHost(Host):
         self._server = server
         self._queued_at: dict[str, float] = {}
         self.upload_limit = round(args.max_upload_size * 2**20)
+        self.samples_on_cpu = comfy.model_management.get_torch_device().type == "cpu"
+        self.models = Path(folder_paths.models_dir, "session_memory")
 
     def execution(self) -> Execution:
         context = get_executing_context()
@@ -87,6 +89,9 @@ class ComfyHost(Host):
         for job in items.keys() - self._queued_at.keys():
             self._queued_at[job] = time.time()
             watcher.queued(job, Workflow.from_api(items[job][2]), items[job][4])
+
+    def is_busy(self) -> bool:
+        return bool(self._queued_at)
 
     def has_finished(self, node: str) -> bool:
         return get_progress_state().nodes.get(node, {}).get("state") == NodeState.Finished

@@ -6,7 +6,7 @@ from typing import Any
 from . import comfy_host
 from .session_core.learning import briefing
 from .session_core.model import limits
-from .session_core.nodes import editor, favorites, writer
+from .session_core.nodes import editor, favorites, reader, writer
 from .session_core.nodes.console import printable_errors
 from .session_core.nodes.sockets import CATEGORY, Socket, Sockets, always, choice, integer, paragraph, switch, texts
 
@@ -20,14 +20,24 @@ class Reader:
     DESCRIPTION = "Turns a session's runs, ratings and notes into text for the LLM that writes your prompts."
     SEARCH_ALIASES = ("llm memory", "system prompt", "taste", "recall", "feedback loop")
     FUNCTION = "read"
-    RETURN_TYPES = ("STRING", "STRING", "INT", "STRING", "STRING")
-    RETURN_NAMES = ("session_memory", "session_feedback", "run_count", "session_id", "system_prompt")
+    RETURN_TYPES = ("STRING", "STRING", "INT", "STRING", "STRING", "STRING", "STRING")
+    RETURN_NAMES = (
+        "session_memory",
+        "session_feedback",
+        "run_count",
+        "session_id",
+        "system_prompt",
+        "liked_tags",
+        "avoid_tags",
+    )
     OUTPUT_TOOLTIPS = (
         "The summary of every run, whole.",
         "REPLICATE and AVOID directives and notes, each quoting its prompt.",
         "How many runs have been stored since the last reset.",
         "The session's name, for the Writer.",
         "base_prompt, rules, learned traits, notes, best prompts and what has been tried. Wire this into the LLM.",
+        "The traits you like, as tags. With no LLM, join them to the positive prompt.",
+        "The traits you dislike, as tags, for the negative prompt.",
     )
 
     @classmethod
@@ -63,7 +73,7 @@ class Reader:
     @printable_errors()
     def read(
         self, session_id: str, reset_session: bool, max_runs: int, freeze: bool = False, **options: Any
-    ) -> tuple[str, str, int, str, str]:
+    ) -> reader.Outputs:
         return comfy_host.studio.reader.read(session_id, reset_session, max_runs, freeze, briefing.Options(**options))
 
 
@@ -232,3 +242,47 @@ class Favorites:
     @printable_errors()
     def pick(self, session_id: str, min_rating: int, limit: int) -> tuple[list[Any], list[Any], list[Any]]:
         return comfy_host.studio.favorites.outputs(session_id, min_rating, limit)
+
+
+class Pick:
+    CATEGORY = CATEGORY
+    DESCRIPTION = "Of many prompts or pictures, keeps the few that your ratings say you will like best."
+    SEARCH_ALIASES = ("best of", "rank", "filter by taste", "aesthetic score", "choose prompts")
+    FUNCTION = "pick"
+    INPUT_IS_LIST = True
+    RETURN_TYPES = ("STRING", "IMAGE", "FLOAT")
+    RETURN_NAMES = ("prompts", "images", "stars")
+    OUTPUT_IS_LIST = (True, True, True)
+    OUTPUT_TOOLTIPS = (
+        "The kept prompts, best first. Wire them to the text encoder and the Writer.",
+        "The kept pictures, best first, each in the same place as its prompt.",
+        "The stars predicted for each. 0 until something has been rated.",
+    )
+
+    @classmethod
+    def INPUT_TYPES(cls) -> Sockets:
+        return {
+            "required": {
+                "session_id": _session_id(),
+                "keep": integer(4, 1, limits.IMAGES_PER_PASS, "How many to keep. With no ratings, the first ones."),
+            },
+            "optional": {
+                "prompts": ("STRING", {"forceInput": True, "tooltip": "A list of prompts, such as Prompt List gives."}),
+                "images": ("IMAGE", {"tooltip": "One batch, or a batch for each prompt."}),
+            },
+        }
+
+    @classmethod
+    def IS_CHANGED(cls, session_id: Sequence[str | None] = (None,), **_: Any) -> str:
+        return comfy_host.studio.pick.fingerprint(session_id[0])
+
+    @printable_errors()
+    def pick(
+        self, session_id: list[str], keep: list[int], prompts: Sequence[str] = (), images: Sequence[Any] = ()
+    ) -> tuple[list[Any], ...]:
+        studio = comfy_host.studio
+        batches = [batch for batch in images if batch is not None]
+        kept = studio.pick.pick(
+            limits.single(session_id, "session_id"), limits.single(keep, "keep"), texts(prompts), batches
+        )
+        return tuple(found or studio.host.nothing() for found in kept)

@@ -20,7 +20,7 @@ BASE_PROMPT = "Write four image prompts, labelled PROMPT 1: to PROMPT 4:."
 
 
 def read(session_id: str) -> str:
-    _, directives, _, _, system_prompt = Reader().read(session_id, False, 0, base_prompt=BASE_PROMPT)
+    _, directives, _, _, system_prompt = Reader().read(session_id, False, 0, base_prompt=BASE_PROMPT)[:5]
     return f"{system_prompt}\n\n{directives}".strip()
 
 

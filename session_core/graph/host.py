@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NoReturn, Protocol
 
 from ..model import limits
@@ -40,6 +41,9 @@ class QueueWatcher(Protocol):
 
 class Host:
     upload_limit = limits.IMPORT_BYTES
+    samples_on_cpu = True
+    models: Path | None = None
+    """Where the encoder's folder belongs."""
 
     def execution(self) -> Execution:
         return Execution()
@@ -50,6 +54,9 @@ class Host:
 
     def watch_queue(self, watcher: QueueWatcher) -> None:
         pass
+
+    def is_busy(self) -> bool:
+        return False
 
     def has_finished(self, node: str) -> bool:
         return True

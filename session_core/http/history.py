@@ -3,20 +3,27 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, islice
 from statistics import fmean
 from typing import NamedTuple
 
 from ..learning import repeats as likeness
+from ..learning import similarity
 from ..model.feedback import Verdict
+from ..model.picture import Picture
 from ..model.priority import yielding
 from ..model.session import Prompt, Run, Session, memoized
+from ..nodes import sight
+from ..nodes.sight import Sight
 from ..store import picture_files
 from ..store.stored_session import StoredSession
 
 TREND_POINTS = 100
+REWORDED_AMONG = 2000
+"""Rewordings are looked for among this many of the latest prompts."""
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _BETWEEN_WORDS = re.compile(r"[\s,.;:!?\"()\[\]“”、。]+")
 
@@ -25,6 +32,14 @@ class Match(NamedTuple):
     prompt: Prompt
     pictures: Collection[int] | None = None
     """Those that match. None if all do."""
+
+    def among(self, listing: Mapping[int, Sequence[Picture]]) -> list[Picture]:
+        pictures = listing.get(self.prompt.number, ())
+        return [picture for picture in pictures if self.pictures is None or picture.number in self.pictures]
+
+
+def all_of(run: Run, matches: list[Match] | None) -> list[Match]:
+    return list(map(Match, run.prompts)) if matches is None else matches
 
 
 @dataclass(frozen=True)
@@ -54,9 +69,10 @@ def _matches(stored: StoredSession, run: Run, words: list[str], wanted: Filter) 
         lacking, feedback = [word for word in words if word not in text], prompt.feedback
         as_a_whole = not lacking and wanted.passes(Verdict(prompt.rating))
         if lacking or feedback.pictures is not None:
-            catalogue = _catalogue(stored, run) if catalogue is None else catalogue
+            catalogue = picture_files.catalogue(stored, run) if catalogue is None else catalogue
             if pictures := catalogue.get(prompt.number):
-                named = (number for number, names in pictures.items() if all(word in names for word in lacking))
+                names = {one.number: _folded_names(tuple(one.record.recipe.names)) for one in pictures}
+                named = (number for number in names if all(word in names[number] for word in lacking))
                 if numbers := [number for number in named if wanted.passes(feedback.verdict(number))]:
                     yield Match(prompt, numbers)
                 continue
@@ -64,18 +80,9 @@ def _matches(stored: StoredSession, run: Run, words: list[str], wanted: Filter) 
             yield Match(prompt)
 
 
-def _catalogue(stored: StoredSession, run: Run) -> dict[int, dict[int, str]]:
-    """By prompt and picture, the names of its model and LoRAs. It is read again only when the pictures change."""
-    stamp = picture_files.stamp(stored, run.number)
-    known = run.memo.get(_catalogue)
-    if known is None or known[0] != stamp:
-        listing = picture_files.RunFolder(stored, run.number).pictures() if stamp else {}
-        names = {
-            prompt: {one.number: _folded("\n".join(one.record.recipe.names)) for one in pictures}
-            for prompt, pictures in listing.items()
-        }
-        known = run.memo[_catalogue] = (stamp, names)
-    return known[1]
+@lru_cache(maxsize=1024)
+def _folded_names(names: tuple[str, ...]) -> str:
+    return _folded("\n".join(names))
 
 
 def _folded(text: str) -> str:
@@ -124,9 +131,9 @@ def next_unrated(stored: StoredSession, after: Place) -> Place | None:
 
 def _unrated(stored: StoredSession, run: Run) -> Iterator[Place]:
     prompts = [prompt for prompt in run.prompts if not prompt.rating or prompt.feedback.pictures is not None]
-    catalogue = _catalogue(stored, run) if prompts else {}
+    catalogue = picture_files.catalogue(stored, run) if prompts else {}
     for prompt in prompts:
-        verdicts = {number: prompt.feedback.verdict(number) for number in catalogue.get(prompt.number, ())}
+        verdicts = {one.number: prompt.feedback.verdict(one.number) for one in catalogue.get(prompt.number, ())}
         for number, verdict in (verdicts or {-1: Verdict(prompt.rating)}).items():
             if not verdict.rating and not verdict.flawed:
                 yield run.number, prompt.number, number
@@ -145,6 +152,18 @@ def repeats(session: Session, run: Run) -> dict[int, Prompt]:
     earlier = likeness.Earlier(b"".join(sketches), lambda at: prompt_at(at).text)
     found = {prompt.number: earlier.repeated_by(prompt.text) for prompt in yielding(run.prompts)}
     return {number: prompt_at(at) for number, at in found.items() if at is not None}
+
+
+def rewordings(session: Session, run: Run, seeing: Sight) -> dict[int, Prompt]:
+    """The same, for prompts that say it in other words."""
+    if not seeing.cache.stamp():
+        return {}
+    before = (prompt for prompt in session.newest_first() if prompt.run < run.number and prompt.text)
+    earlier = list(islice(before, REWORDED_AMONG))
+    meanings = [seeing.vector(sight.of_text(prompt.text)) for prompt in yielding(earlier)]
+    own = {prompt.number: seeing.vector(sight.of_text(prompt.text)) for prompt in run.prompts}
+    found = {number: similarity.rewordings(vector, meanings) for number, vector in own.items() if vector is not None}
+    return {number: earlier[places[0]] for number, places in found.items() if places}
 
 
 @memoized

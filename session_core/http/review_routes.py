@@ -3,13 +3,16 @@
 from aiohttp import web
 
 from ..model import limits
-from ..model.errors import Unreadable
+from ..model.errors import InvalidInput, Unreadable
 from ..nodes.studio import Studio
 from ..store import disk, new_pictures, previews, restoring, reviewing
 from ..store.picture_files import CLIP, ORIGINALS, RunFolder
 from . import history, views
 from .endpoints import SAFE_HEADERS, Arguments, attachment, json_response
+from .ranking import Ranking
 from .views import Json
+
+ORDERS = ("newest", "promising")
 
 
 class ReviewRoutes:
@@ -19,7 +22,8 @@ class ReviewRoutes:
     def run(self, given: Arguments) -> Json | web.Response:
         stored = given.session(self._library)
         try:
-            return views.run(stored, given.number("run") if "run" in given else None)
+            sight = self._studio.sight if given.number("predicted", 0, 1, default=1) else None
+            return views.run(stored, given.number("run") if "run" in given else None, sight)
         except Unreadable as error:
             return json_response(
                 {"error": str(error), "code": error.code, "good_copy": restoring.has_good_copy(stored)}, 409
@@ -53,12 +57,28 @@ class ReviewRoutes:
     def history(self, given: Arguments) -> Json:
         stars = {limits.number(one, "stars", 0, 5) for one in given.text("stars", "").split(",") if one}
         wanted = history.Filter(given.text("search", ""), stars, bool(given.number("flawed", 0, 1, default=0)))
-        page = (given.number("offset", 0, default=0), given.number("limit", 1, 200, default=30))
-        return views.runs(given.session(self._library), wanted, *page)
+        start = given.number("offset", 0, default=0)
+        page, stored = slice(start, start + given.number("limit", 1, 200, default=30)), given.session(self._library)
+        view = {"trend": [point._asdict() for point in history.trend(stored.load())]}
+        if "similar" in given:
+            ranked, entries = (
+                "similar",
+                Ranking(self._studio, stored, wanted).similar(*_picture_place(given.text("similar"))),
+            )
+        elif given.number("meaning", 0, 1, default=0) and wanted.query.strip():
+            ranked, entries = "meaning", Ranking(self._studio, stored, wanted).meaning()
+        elif limits.choice(given.text("order", "") or ORDERS[0], "order", ORDERS) == "promising":
+            ranked, entries = "promising", Ranking(self._studio, stored, wanted).promising()
+        elif (found := history.search(stored, wanted)) or not (wanted.query.strip() and self._studio.sight.is_ready):
+            return {**view, "total": len(found), "runs": views.runs(stored, found[page])}
+        else:
+            ranked, entries = "meaning", Ranking(self._studio, stored, wanted).meaning()
+        return {**view, "ranked": ranked, "total": len(entries), "runs": views.ranked(stored, entries[page])}
 
     def repeats(self, given: Arguments) -> Json:
         session = given.session(self._library).load()
-        found = history.repeats(session, session.run(given.number("run")))
+        run = session.run(given.number("run"))
+        found = history.rewordings(session, run, self._studio.sight) | history.repeats(session, run)
         return {"repeats": {number: views.place(earlier) for number, earlier in found.items()}}
 
     def unrated(self, given: Arguments) -> Json:
@@ -84,6 +104,13 @@ class ReviewRoutes:
 
     def cancel(self, given: Arguments) -> None:
         self._studio.pauses.end(given.text("token"), cancel=True)
+
+
+def _picture_place(text: str) -> tuple[int, int, int]:
+    if text.count("-") != 2:
+        raise InvalidInput(f"similar must name a run, a prompt and a picture, such as 3-1-0, not {text!r:.40}.")
+    run, prompt, number = (limits.number(part, "similar", 0, limits.RUN_NUMBER) for part in text.split("-"))
+    return run, prompt, number
 
 
 def _picture_headers(given: Arguments) -> dict[str, str]:

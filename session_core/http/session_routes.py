@@ -37,7 +37,8 @@ class SessionRoutes:
     def rename(self, given: Arguments) -> Json:
         stored = given.session(self._library)
         new_id = renaming.rename(stored, given.text("to"))
-        self._studio.reader.renamed(stored.name, new_id)
+        for holds in (self._studio.reader.holds, self._studio.pick.holds):
+            holds.renamed(stored.name, new_id)
         return {"session": new_id}
 
     def duplicate(self, given: Arguments) -> Json:

@@ -3,7 +3,7 @@
 import json
 import time
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -13,6 +13,9 @@ from ..model import names
 from ..model.picture import Picture
 from ..model.priority import yielding
 from ..model.session import Prompt, Run
+from ..nodes import lessons
+from ..nodes.lessons import Learned
+from ..nodes.sight import Sight
 from ..store import restoring
 from ..store.fields import present
 from ..store.library import Library
@@ -20,8 +23,11 @@ from ..store.picture_files import RunFolder
 from ..store.stored_session import StoredSession
 from ..store.trash import Item
 from . import history
+from .ranking import Entry
 
 Json = dict[str, Any]
+Predicted = Mapping[tuple[int, int], float | None]
+"""Stars, by prompt and picture."""
 PREFIX = "/session_memory/"
 
 
@@ -35,13 +41,21 @@ def _judged(run: Run, prompt: Prompt, picture: Picture) -> Json:
     return {**view, "seed": recipe.seed, "settings": recipe.settings}
 
 
-def _picture(session_id: str, run: Run, prompt: Prompt, picture: Picture) -> Json:
-    where = f"session={quote(session_id, safe='')}&run={run.number}&prompt={prompt.number}"
-    where += f"&image={picture.number}&v={picture.version}"
+def _where(session_id: str, run: int, picture: Picture) -> str:
+    place = f"run={run}&prompt={picture.prompt}&image={picture.number}"
+    return f"session={quote(session_id, safe='')}&{place}&v={picture.version}"
+
+
+def thumbnail_url(session_id: str, run: int, picture: Picture) -> str:
+    return f"{PREFIX}image?{_where(session_id, run, picture)}"
+
+
+def _picture(session_id: str, run: Run, prompt: Prompt, picture: Picture, predicted: Predicted) -> Json:
+    where = _where(session_id, run.number, picture)
     view, original = _judged(run, prompt, picture), picture.original
     return {
         **view,
-        "url": f"{PREFIX}image?{where}",
+        "url": thumbnail_url(session_id, run.number, picture),
         "seed_text": "" if view["seed"] is None else str(view["seed"]),
         "original": f"{PREFIX}original?{where}" if original else None,
         "original_name": file_name(session_id, run.number, prompt.number, picture.number, original)
@@ -49,13 +63,13 @@ def _picture(session_id: str, run: Run, prompt: Prompt, picture: Picture) -> Jso
         else None,
         "video": picture.record.video,
         "workflow": f"{PREFIX}workflow?{where}" if picture.has_workflow else None,
-        "predicted": None,
+        "predicted": predicted.get((prompt.number, picture.number)),
     }
 
 
-def _prompt(session_id: str, run: Run, prompt: Prompt, pictures: Sequence[Picture]) -> Json:
+def _prompt(session_id: str, run: Run, prompt: Prompt, pictures: Sequence[Picture], predicted: Predicted) -> Json:
     feedback, numbers = prompt.feedback, [picture.number for picture in pictures]
-    shown = [_picture(session_id, run, prompt, picture) for picture in pictures]
+    shown = [_picture(session_id, run, prompt, picture, predicted) for picture in pictures]
     view = {
         "number": prompt.number,
         "text": prompt.text,
@@ -76,7 +90,15 @@ def _heading(run: Run) -> Json:
     return {"run": run.number, "run_id": run.id, "created": run.created, "dropped": run.dropped}
 
 
-def run(stored: StoredSession, number: int | None) -> Json:
+def _predicted(learned: Learned, run: Run, texts: Mapping[int, Prompt], pictures: Sequence[Picture]) -> Predicted:
+    if not learned.predictor.knows_anything:
+        return {}
+    stars, _ = learned.predictor.predict([learned.candidate(run, texts[one.prompt].text, one) for one in pictures])
+    return dict(zip(((one.prompt, one.number) for one in pictures), stars.tolist(), strict=True))
+
+
+def run(stored: StoredSession, number: int | None, sight: Sight | None = None) -> Json:
+    """With `sight`, each picture has the stars predicted for it."""
     session = stored.load()
     view = {"session": stored.name, "identity": session.identity, "version": session.version}
     view |= {"run_count": session.run_count, "now": time.time()}
@@ -88,7 +110,9 @@ def run(stored: StoredSession, number: int | None) -> Json:
     pictures = RunFolder(stored, found.number).pictures()
     shown = {n: Prompt(found.number, n, "" if found.dropped else found.reply) for n in pictures}
     shown.update((prompt.number, prompt) for prompt in found.prompts)
-    recipes = [picture.record.recipe for listed in pictures.values() for picture in listed]
+    every = [picture for listed in pictures.values() for picture in listed]
+    predicted = _predicted(lessons.learned(stored, session, sight), found, shown, every) if sight and every else {}
+    recipes = [picture.record.recipe for picture in every]
     models = [recipe.settings["model"] for recipe in recipes if "model" in recipe.settings]
     numbers = list(session.runs)
     at = bisect_left(numbers, found.number)
@@ -100,7 +124,7 @@ def run(stored: StoredSession, number: int | None) -> Json:
         "latest": numbers[-1],
         "seeds": list(dict.fromkeys([*found.seeds, *(str(one.seed) for one in recipes if one.seed is not None)])),
         "model": models[-1] if models else found.model,
-        "prompts": [_prompt(stored.name, found, shown[n], pictures.get(n, [])) for n in sorted(shown)],
+        "prompts": [_prompt(stored.name, found, shown[n], pictures.get(n, []), predicted) for n in sorted(shown)],
     }
 
 
@@ -108,18 +132,25 @@ def place(prompt: Prompt) -> Json:
     return {"run": prompt.run, "number": prompt.number}
 
 
-def runs(stored: StoredSession, wanted: history.Filter, offset: int, limit: int) -> Json:
-    found = history.search(stored, wanted)
+def runs(stored: StoredSession, found: Sequence[tuple[Run, list[history.Match] | None]]) -> list[Json]:
     page: list[Json] = []
-    for one, matches in yielding(found[offset : offset + limit]):
-        pictures, prompts = RunFolder(stored, one.number).pictures(), []
-        for prompt, numbers in map(history.Match, one.prompts) if matches is None else matches:
-            matching = [
-                picture for picture in pictures.get(prompt.number, ()) if numbers is None or picture.number in numbers
-            ]
-            prompts.append(_prompt(stored.name, one, prompt, matching))
+    for one, matches in yielding(found):
+        pictures = RunFolder(stored, one.number).pictures()
+        prompts = [_prompt(stored.name, one, m.prompt, m.among(pictures), {}) for m in history.all_of(one, matches)]
         page.append({**_heading(one), "prompts": prompts})
-    return {"total": len(found), "runs": page, "trend": [point._asdict() for point in history.trend(stored.load())]}
+    return page
+
+
+def ranked(stored: StoredSession, entries: Sequence[Entry]) -> list[Json]:
+    page: list[Json] = []
+    for one, prompt, picture, stars in yielding(entries):
+        # Listed afresh, since an original may have come or gone.
+        pictures = history.Match(prompt, [picture.number] if picture else []).among(
+            RunFolder(stored, one.number).pictures()
+        )
+        predicted = {(prompt.number, picture.number): stars for picture in pictures}
+        page.append({**_heading(one), "prompts": [_prompt(stored.name, one, prompt, pictures, predicted)]})
+    return page
 
 
 def _present_name(library: Library, session_id: str, identity: str) -> str:
@@ -150,9 +181,7 @@ def item(kept: Item, name: str) -> Json:
 def rated_lines(stored: StoredSession) -> Iterator[str]:
     """JSON Lines. Escaped to ASCII, since some line readers also break at U+2028."""
     for run in yielding(stored.load().runs.values()):
-        prompts = [
-            one for one in run.prompts if one.rating or any(v.flawed for v in (one.feedback.pictures or {}).values())
-        ]
+        prompts = [prompt for prompt in run.prompts if prompt.rating or prompt.feedback.has_flawed]
         listed = RunFolder(stored, run.number).pictures() if prompts else {}
         for prompt in prompts:
             line = {"session": stored.name, **place(prompt), "text": prompt.text, "rating": prompt.rating}

@@ -58,10 +58,13 @@ class Feedback:
         return bool(self.stars or self.notes.strip())
 
     @property
+    def has_flawed(self) -> bool:
+        return any(verdict.flawed for verdict in (self.pictures or {}).values())
+
+    @property
     def judged_at(self) -> float:
-        if not self.stars:
-            return self.noted_at or self.rated_at
-        return max([self.rated_at, *(verdict.rated_at for verdict in (self.pictures or {}).values())])
+        verdicts = (verdict.rated_at for verdict in (self.pictures or {}).values())
+        return max([0 if self.stars else self.noted_at, self.rated_at, *verdicts])
 
     def verdict(self, picture: int) -> Verdict:
         if self.pictures is not None:

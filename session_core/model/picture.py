@@ -23,6 +23,8 @@ class Record:
 class Picture:
     prompt: int
     number: int
+    path: str
+    """Its thumbnail's."""
     version: str
     """After a reset the same path holds another picture; this tells them apart."""
     original: str

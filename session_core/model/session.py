@@ -145,7 +145,7 @@ def _prompts(run: Run) -> list[Prompt]:
 
 @memoized
 def judged(session: Session) -> list[Prompt]:
-    """The prompts that have stars or a note, the most recently rated first."""
+    """The prompts that have stars, a note or a flawed picture, the most recently rated first."""
     prompts = [prompt for run in yielding(session.runs.values()) for prompt in _judged_in(run)]
     prompts.sort(key=attrgetter("judged_at"))
     return prompts[::-1]
@@ -153,7 +153,7 @@ def judged(session: Session) -> list[Prompt]:
 
 @memoized
 def _judged_in(run: Run) -> list[Prompt]:
-    return [prompt for prompt in run.prompts if prompt.feedback.given]
+    return [prompt for prompt in run.prompts if prompt.feedback.given or prompt.feedback.has_flawed]
 
 
 def best_first(session: Session, min_rating: int) -> list[Prompt]:

@@ -9,10 +9,13 @@ from ..graph.pauses import Pauses
 from ..store.context_files import ContextFiles
 from ..store.library import Library
 from ..store.originals import Originals
+from .catching_up import CatchingUp
 from .contexts import Contexts
 from .editor import Editor
 from .favorites import Favorites
+from .pick import Pick
 from .reader import Reader
+from .sight import Sight
 from .writer import Writer
 
 PACK = Path(__file__).absolute().parents[2]
@@ -27,7 +30,10 @@ class Studio:
         self.originals = Originals(library)
         self.passes = Passes(host)
         self.pauses = Pauses(host)
-        self.reader = Reader(library, self.passes)
+        self.sight = Sight(library, host.models or library.root / ".models")
+        self.catching_up = CatchingUp(library, self.sight, self.pauses)
+        self.reader = Reader(library, self.passes, self.sight)
+        self.pick = Pick(library, self.passes, self.sight)
         self.writer = Writer(library, self.passes)
         self.favorites = Favorites(library)
         self.editor = Editor(library, self.originals, self.writer, self.favorites, self.passes, self.pauses)

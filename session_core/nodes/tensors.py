@@ -25,14 +25,14 @@ STRIP_VALUES = 384 * 1024
 Pixels = NDArray[np.uint8]
 
 
-def frames(batch: object) -> list[torch.Tensor]:
+def frames(batch: object, name: str = "thumbnail_images") -> list[torch.Tensor]:
     """The images of an IMAGE input, as views."""
     if isinstance(batch, torch.Tensor) and batch.is_floating_point():
         images = batch[None] if batch.ndim == 3 else batch
         if images.ndim == 4 and images.shape[3] in (1, 3, 4) and 0 not in images.shape[1:]:
             return list(images.detach())
     found = f"{batch.dtype} {list(batch.shape)}" if isinstance(batch, torch.Tensor) else type(batch).__name__
-    raise InvalidInput(f"thumbnail_images must be floats shaped [batch, height, width, 1, 3 or 4], not {found}.")
+    raise InvalidInput(f"{name} must be floats shaped [batch, height, width, 1, 3 or 4], not {found}.")
 
 
 def thumbnail(pixels: Pixels) -> bytes:

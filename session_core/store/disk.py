@@ -106,6 +106,13 @@ def read(path: Path | str) -> bytes:
         return file.read()
 
 
+def size(path: Path) -> int:
+    """0 if there is no such file."""
+    with suppress(FileNotFoundError):
+        return path.stat().st_size
+    return 0
+
+
 def pieces(file: IO[bytes]) -> Iterator[bytes]:
     """The rest of a file, which is then closed."""
     with file:

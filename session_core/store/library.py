@@ -50,6 +50,7 @@ class Library:
         self.mover = disk.Mover(self.root, self.path)
         self.make_room: Callable[[int], bool] = lambda _: False
         """Frees at least so many bytes if it can, and says whether it freed any."""
+        self.on_change: Callable[[str], None] = lambda _: None
         self._lock = disk.Lock(self.root / ".lock")
         self._cache: Lru[str, Session] = Lru(CACHED_BYTES)
         self._caching = threading.RLock()
@@ -165,6 +166,7 @@ class Library:
         return session
 
     def changed(self, session_id: str) -> None:
+        self.on_change(session_id)
         self.host.announce("changed", {"session": session_id})
 
     def scratch(self) -> Path:

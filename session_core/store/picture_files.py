@@ -13,6 +13,7 @@ from ..model.errors import NotFound
 from ..model.feedback import Feedback
 from ..model.picture import Picture, Record
 from ..model.recipe import Recipe
+from ..model.session import Run
 from . import disk
 from .fields import present, take
 from .stored_session import StoredSession
@@ -126,16 +127,21 @@ class RunFolder:
         return listing
 
     def touch(self) -> None:
-        """Call when a picture has come or gone, so that `stamp` tells."""
+        """Call when a picture has come or gone, so that `catalogue` notices."""
         disk.touch(self.path)
 
 
-def stamp(stored: StoredSession, run: int) -> int:
-    """Changes when a run's pictures do. It is cheap enough to ask of every run."""
+def catalogue(stored: StoredSession, run: Run) -> dict[int, list[Picture]]:
+    """`RunFolder.pictures`, read again only when one has come or gone. It is cheap enough to ask of every run."""
+    folder = f"{stored.files.images}{os.sep}run_{run.number}"
     try:
-        return os.stat(f"{stored.files.images}{os.sep}run_{run}").st_mtime_ns
+        stamp = folder, os.stat(folder).st_mtime_ns
     except OSError:
-        return 0
+        return {}
+    known = run.memo.get(catalogue)
+    if known is None or known[0] != stamp:
+        known = run.memo[catalogue] = (stamp, RunFolder(stored, run.number).pictures())
+    return known[1]
 
 
 def _version(thumbnail: os.stat_result) -> str:
@@ -145,4 +151,6 @@ def _version(thumbnail: os.stat_result) -> str:
 def _picture(prompt: int, number: int, files: dict[str, Entry]) -> Picture:
     original = next((ending for ending in ORIGINALS if ending in files), "")
     record = read_record(files[RECORD].path) if RECORD in files else Record()
-    return Picture(prompt, number, _version(files[THUMBNAIL].stat()), original, WORKFLOW in files, record)
+    return Picture(
+        prompt, number, files[THUMBNAIL].path, _version(files[THUMBNAIL].stat()), original, WORKFLOW in files, record
+    )

@@ -118,7 +118,7 @@ def test_rules_reach_the_system_prompt_and_the_preview_is_exact(api):
     rate(1, 1, 5)
     outputs = ("session_memory", "session_feedback", "system_prompt")
     previews = [api.post("briefing", session="s", output=output)["text"] for output in outputs]
-    memory, directives, _, _, system_prompt = read(token_budget=80, base_prompt="Write.", direction="refine")
+    memory, directives, _, _, system_prompt = read(token_budget=80, base_prompt="Write.", direction="refine")[:5]
     assert previews == [memory, directives, system_prompt]
     assert "- No logos\n- No dogs" in system_prompt
     assert api.post("briefing", session="s", token_budget=0)["left_out"] == {"rules": 2, "best": 1, "tried": 2}

@@ -6,7 +6,7 @@ from support.nodes import TWO, document, greys, load, rate, read, review, stored
 
 
 def test_a_run_is_a_pair_with_headers_and_inputs_pass_through():
-    assert read() == ("", "", 0, "s", "")
+    assert read() == ("", "", 0, "s", "", "", "")
     assert write(TWO, "Two animals.") == ("Two animals.", "s")
     (entry,) = document()["entries"]
     assert (entry["prompt"], entry["summary"]) == (f"--- RUN 1 ---\n{TWO}\n", "--- RUN 1 ---\nTwo animals.\n")
@@ -75,7 +75,7 @@ def test_the_readers_window_deletes_nothing():
     for number in (1, 2, 3):
         write(f"animal {number}")
         rate(number, 1, 5)
-    memory, feedback, count, _, system_prompt = read(max_runs=2)
+    memory, feedback, count, _, system_prompt = read(max_runs=2)[:5]
     assert "animal 1" not in memory + feedback
     assert "animal 2" in memory and "animal 2" in feedback and "animal 1" in system_prompt
     assert count == len(document()["entries"]) == 3
@@ -96,7 +96,7 @@ def test_the_writers_window_keeps_what_was_rated():
 def test_reset_starts_again_without_the_old_images():
     write()
     review([greys(10, 20)])
-    assert read(reset=True) == ("", "", 0, "s", "")
+    assert read(reset=True) == ("", "", 0, "s", "", "", "")
     write("new")
     assert (read()[2], stored_greys(1)) == (1, {})
 

@@ -12,7 +12,8 @@ SOCKETS = {
     "Reader": (
         "session_id:STRING reset_session:BOOLEAN max_runs:INT",
         "token_budget:INT direction:balanced,explore,refine freeze:BOOLEAN base_prompt:STRING",
-        "session_memory:STRING session_feedback:STRING run_count:INT session_id:STRING system_prompt:STRING",
+        "session_memory:STRING session_feedback:STRING run_count:INT session_id:STRING system_prompt:STRING"
+        " liked_tags:STRING avoid_tags:STRING",
     ),
     "Writer": (
         "session_id:STRING prompt:STRING summary:STRING max_runs:INT",
@@ -32,6 +33,11 @@ SOCKETS = {
     ),
     "PromptList": ("text:STRING count:INT", "", "prompts:STRING[] count:INT"),
     "Favorites": ("session_id:STRING min_rating:INT limit:INT", "", "prompts:STRING[] images:IMAGE[] seeds:INT[]"),
+    "Pick": (
+        "session_id:STRING keep:INT",
+        "prompts:STRING images:IMAGE",
+        "prompts:STRING[] images:IMAGE[] stars:FLOAT[]",
+    ),
 }
 
 

@@ -11,6 +11,7 @@ LIBRARIES = {
     "aiohttp",
     "av",
     "filelock",
+    "huggingface_hub",
     "numpy",
     "PIL",
     "safetensors",

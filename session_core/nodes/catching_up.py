@@ -1,0 +1,167 @@
+"""Encoding in the background: the session that changed last comes first, and in it what has been rated."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..graph.pauses import Pauses
+from ..model import names
+from ..model.errors import SessionMemoryError
+from ..model.priority import yielding
+from ..model.session import Session
+from ..store import picture_files
+from ..store.library import Library
+from ..store.stored_session import StoredSession
+from . import lessons, sight
+from .sight import Sight, Subject
+
+TICK_SECONDS = 0.2
+QUIET_SECONDS = 1.0
+"""A job is often followed at once by another."""
+SHORT_TEXT = 40
+SHORT_TEXTS_AT_ONCE = 8
+"""Anything else goes alone, so that a job which starts meanwhile has the processor in a fraction of a second."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Backlog:
+    """One session's. A change to the session replaces it."""
+
+    name: str
+    count: int | None = None
+
+
+class CatchingUp:
+    def __init__(self, library: Library, sight: Sight, pauses: Pauses) -> None:
+        self._library, self._host, self._sight, self._pauses = library, library.host, sight, pauses
+        self._backlogs: dict[str, _Backlog] = {}
+        self._versions: dict[str, str] = {}
+        self._cache_size = 0
+        self._working = False
+        self._lock = threading.RLock()
+        library.on_change = self.notice
+
+    def notice(self, session_id: str) -> None:
+        with self._lock:
+            self._backlogs.pop(key := names.key(session_id), None)
+            self._backlogs[key] = _Backlog(session_id)
+        self.start()
+
+    def start(self) -> None:
+        with self._lock:
+            if not self._working and self._sight.files.state in ("ready", "downloading") and self._sight.can_run:
+                self._working = True
+                threading.Thread(target=self._work, daemon=True).start()
+
+    def waiting(self) -> int:
+        """How many pictures and texts of all the sessions are not yet encoded."""
+        if not self._sight.is_ready:
+            return 0
+        self._look_round()
+        backlogs = list(self._backlogs.values())
+        for backlog in backlogs:
+            if backlog.count is None:
+                backlog.count = sum(map(len, self._survey(backlog.name)))
+        self.start()
+        return sum(backlog.count or 0 for backlog in backlogs)
+
+    def _look_round(self) -> None:
+        """Notice the sessions that are old or that another process has changed, and a cache that has been deleted."""
+        size = len(self._sight.cache.keys())
+        if size < self._cache_size:
+            self._versions.clear()
+        self._cache_size = size
+        for name in self._library.session_ids():
+            try:
+                version = StoredSession(self._library, name).version()
+            except SessionMemoryError:
+                continue
+            with self._lock:
+                if self._versions.get(name) != version:
+                    self._versions[name] = version
+                    self._backlogs = {names.key(name): _Backlog(name), **self._backlogs}
+
+    def _survey(self, name: str) -> tuple[deque[Subject], deque[Subject]]:
+        """What a session lacks: that which its taste is learned from, and the rest."""
+        try:
+            stored = StoredSession(self._library, name)
+            session = stored.load()
+            learned = lessons.learned(stored, session, self._sight)
+            known = self._sight.cache.keys() | self._sight.unreadable
+
+            def unknown(subjects: Iterator[Subject] | list[Subject]) -> deque[Subject]:
+                found = {one.key: one for one in subjects if one.source and one.key not in known}
+                known.update(found)
+                return deque(found.values())
+
+            rated = [*lessons.subjects_of(stored, session, learned.examples), *learned.phrase_subjects]
+            return unknown(rated if session.runs else []), unknown(_everything(stored, session))
+        except SessionMemoryError:
+            return deque(), deque()
+
+    def _work(self) -> None:
+        current: _Backlog | None = None
+        rated, others = deque[Subject](), deque[Subject]()
+        busy_at, has_looked = time.monotonic(), False
+        try:
+            while self._goes_on(has_looked):
+                if self._host.is_busy() and not self._pauses.current():
+                    busy_at = time.monotonic()
+                is_quiet = time.monotonic() > busy_at + QUIET_SECONDS
+                # A sampler on a GPU leaves the processor free, and a long queue must not keep ratings from counting.
+                if self._sight.is_ready and (is_quiet or not self._host.samples_on_cpu):
+                    if not has_looked:
+                        self._look_round()
+                        has_looked = True
+                    backlog = next(reversed(list(self._backlogs.values())), None)
+                    if backlog and backlog is not current:
+                        current, (rated, others) = backlog, self._survey(backlog.name)
+                    if backlog and self._step(backlog, rated, others if is_quiet else None):
+                        continue
+                time.sleep(TICK_SECONDS)
+        except BaseException:
+            self._working = False
+            raise
+
+    def _step(self, backlog: _Backlog, rated: deque[Subject], others: deque[Subject] | None) -> bool:
+        """Says whether there was anything to do."""
+        queue = rated or others
+        if queue is None:
+            return False
+        group = [queue.popleft()] if queue else []
+        while queue and len(group) < SHORT_TEXTS_AT_ONCE and all(map(_is_short, (group[0], queue[0]))):
+            group.append(queue.popleft())
+        try:
+            # The Pick node, or another worker, may have done some since the survey.
+            if group := [one for one in group if not self._sight.cache.has(one.key)]:
+                self._sight.encode(group)
+        except SessionMemoryError as error:
+            log.warning("Session Memory: %a", str(error))
+            self.notice(backlog.name)
+        with self._lock:
+            backlog.count = None if others is None else len(rated) + len(others)
+            if backlog.count == 0 and self._backlogs.get(names.key(backlog.name)) is backlog:
+                del self._backlogs[names.key(backlog.name)]
+        return True
+
+    def _goes_on(self, has_looked: bool) -> bool:
+        with self._lock:
+            state = self._sight.files.state
+            self._working = state == "downloading" or (state == "ready" and bool(self._backlogs or not has_looked))
+            return self._working
+
+
+def _is_short(subject: Subject) -> bool:
+    return isinstance(subject.source, str) and len(subject.source) <= SHORT_TEXT
+
+
+def _everything(stored: StoredSession, session: Session) -> Iterator[Subject]:
+    for run in yielding(reversed(list(session.runs.values()))):
+        yield from (sight.of_text(prompt.text) for prompt in run.prompts)
+        for pictures in picture_files.catalogue(stored, run).values():
+            yield from map(sight.of_picture, pictures)

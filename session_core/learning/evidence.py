@@ -14,6 +14,7 @@ NOISE = 0.5
 NOISE_RATINGS = 2
 PROMPT_SHARE = 1.0
 """The variance that the pictures of one prompt share, against that of each."""
+SHUFFLES = 399
 
 
 def probability(log_odds: float) -> float:
@@ -43,6 +44,12 @@ class Evidence:
         effects = shared / (own + ridge)
         explained = effects * shared / (self._unexplained @ self._unexplained + NOISE * NOISE_RATINGS)
         return effects, -((self._judgements + NOISE_RATINGS) * np.log1p(-explained) + np.log1p(own / ridge)) / 2
+
+    def chance(self, features: Floats) -> float:
+        """How often shuffled ratings follow the features, taken together, as closely as the real ones do."""
+        shuffled = np.random.default_rng(0).permuted(np.tile(self._unexplained, (SHUFFLES, 1)), axis=1)
+        closeness = np.square(np.vstack([self._unexplained, shuffled]) @ features.T).sum(axis=1)
+        return float(np.mean(closeness >= closeness[0] * (1 - 1e-9)))
 
     def explain(self, features: Floats, at: int) -> Floats:
         """Credit one feature, so that the others are weighed on what it leaves. Returns what is left of them."""

@@ -1,19 +1,22 @@
 """Pictures and prompts in one space: how much each has of every look in the vocabulary. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from .examples import Candidate
 from .vectors import Phrases, Placed, Rows, stacked, unit
-from .vocabulary import APPEALING, LOOKS, UNAPPEALING
+from .vocabulary import APPEAL, FIXED_TEXTS, LOOKS
 
 
 class LookSpace:
     def __init__(self, phrases: Phrases) -> None:
-        _, rows = stacked([phrases[phrase] for phrase in LOOKS])
-        self._any_text = rows.mean(axis=0)
-        self.looks = self.directions(rows)
-        good, bad = (stacked([phrases[text] for text in texts])[1].mean(axis=0) for texts in (APPEALING, UNAPPEALING))
-        self.appeal = unit(good - bad)
+        def rows(texts: Iterable[str]) -> Rows:
+            return np.array([phrases[text] for text in texts], np.float32)
+
+        self._any_text = rows(LOOKS).mean(axis=0)
+        self.looks = self.directions(rows(LOOKS))
+        self.appeal = unit(np.sum([unit(rows(good).mean(axis=0) - rows(bad).mean(axis=0)) for good, bad in APPEAL], 0))
 
     def directions(self, meanings: Rows) -> Rows:
         """What sets texts apart from text in general. Left in, that part would swamp their likeness to pictures."""
@@ -34,4 +37,4 @@ class LookSpace:
 
 def of(phrases: Phrases) -> LookSpace | None:
     """None until the whole vocabulary is encoded."""
-    return LookSpace(phrases) if all(text in phrases for text in (*LOOKS, *APPEALING, *UNAPPEALING)) else None
+    return LookSpace(phrases) if all(text in phrases for text in FIXED_TEXTS) else None

@@ -1,5 +1,10 @@
 """The fixed texts that pictures and prompts are compared with. All are model-written."""
 
+
+def _listed(phrases: str) -> tuple[str, ...]:
+    return tuple(phrase.strip() for phrase in phrases.split(","))
+
+
 _ASPECTS = {
     "light": """warm golden light, cold blue light, soft diffused light, hard light with sharp shadows,
         dramatic chiaroscuro, low sun and long shadows, glowing backlight, rim lighting, silhouettes,
@@ -68,7 +73,7 @@ _ASPECTS = {
         dragons and monsters, robots, spaceships, cars, boats, machines and tools, food and drink, still life, faces,
         jewelry, toys, religious scenes, battle scenes, text and lettering""",
 }
-LOOKS = {" ".join(phrase.split()): aspect for aspect, listed in _ASPECTS.items() for phrase in listed.split(",")}
+LOOKS = {phrase: aspect for aspect, phrases in _ASPECTS.items() for phrase in _listed(phrases)}
 """Each phrase, worded to go straight into an image prompt, and its aspect."""
 
 APPEALING = (
@@ -77,6 +82,14 @@ APPEALING = (
     "an award-winning masterpiece",
     "a high quality image with beautiful light and color",
     "a lovely, pleasing picture",
+    "a beautiful desktop wallpaper",
+    "trending on artstation",
+    "award-winning photography on 500px",
+    "a fine art print to hang on the wall",
+    "beautiful atmospheric light",
+    "rich, harmonious colors",
+    "a dramatic scene with great depth",
+    "masterpiece, best quality, highly detailed",
 )
 UNAPPEALING = (
     "ugly",
@@ -84,4 +97,23 @@ UNAPPEALING = (
     "a bad amateur picture",
     "a low quality, blurry, distorted image",
     "an unpleasant, disturbing picture",
+    "a random snapshot",
+    "a screenshot",
+    "a photo from a classified ad",
+    "a crude doodle",
+    "flat, dull light",
+    "drab, washed-out colors",
+    "a plain, featureless scene",
+    "worst quality, jpeg artifacts, bad anatomy",
 )
+POPULAR = _listed("""sunset glow, dramatic clouds, rays of light, landscape photography, wildlife photography,
+    cinematic film still, romantic landscape painting, impressionism, epic grandeur, magical atmosphere,
+    calm and serene, intricate fine detail, layered depth, matte painting, dramatic chiaroscuro,
+    shallow depth of field""")
+UNPOPULAR = _listed("""distorted warped forms, blurry low detail, text and lettering, casual phone snapshot,
+    grotesque horror, flat lighting, direct camera flash, ordinary everyday life, low contrast, crayon drawing,
+    fluorescent lighting, funny and absurd""")
+APPEAL = ((APPEALING, UNAPPEALING), (POPULAR, UNPOPULAR))
+"""What most people prefer to what, as verdicts and as looks. It is a first guess, which ratings overrule."""
+
+FIXED_TEXTS = (*LOOKS, *APPEALING, *UNAPPEALING)

@@ -24,7 +24,8 @@ def size(request):
 def studio(tmp_path, monkeypatch):
     """Keeps every test away from real sessions."""
     monkeypatch.setattr(comfy_host, "studio", Studio(tmp_path / "store"))
-    return comfy_host.studio
+    yield (made := comfy_host.studio)
+    made.sight.files.error = "The test is over, so background encoding stops."
 
 
 @pytest.fixture

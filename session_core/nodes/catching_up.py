@@ -110,9 +110,10 @@ class CatchingUp:
         busy_at, has_looked = time.monotonic(), False
         try:
             while self._goes_on(has_looked):
+                now = time.monotonic()
                 if self._host.is_busy() and not self._pauses.current():
-                    busy_at = time.monotonic()
-                is_quiet = time.monotonic() > busy_at + QUIET_SECONDS
+                    busy_at = now
+                is_quiet = now > busy_at + QUIET_SECONDS
                 # A sampler on a GPU leaves the processor free, and a long queue must not keep ratings from counting.
                 if self._sight.is_ready and (is_quiet or not self._host.samples_on_cpu):
                     if not has_looked:

@@ -1,6 +1,5 @@
 """Background encoding, and what the routes and the Pick node make of the vectors."""
 
-import shutil
 import threading
 
 import pytest
@@ -58,7 +57,7 @@ def test_old_sessions_are_caught_up_and_each_thing_is_encoded_once(earlier_sessi
     rate(1, 1, 5)
     caught_up(api)
     assert len(set(seen[count:]) & set(seen[:count])) == 0
-    shutil.rmtree(store.root / ".cache")
+    (store.root / ".cache").rename(store.root / ".gone")
     caught_up(api)
     assert seen.count("a fox") == 2
 

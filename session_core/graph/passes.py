@@ -43,8 +43,8 @@ class Batch:
     pending: list[str] = field(default_factory=list)
     foreseen: bool = True
     """False if its size is computed, so that its jobs are known only once they reach the Editor."""
-    runs: dict[str, dict[str, Run]] = field(default_factory=dict)
-    """By Writer, and then by id."""
+    runs: dict[str, dict[str, tuple[str, Run]]] = field(default_factory=dict)
+    """By Writer, and then by id, each with the job that first stored it."""
     kept: list[Any] = field(default_factory=list)
     """What the Editor needs of each pass when the last has come."""
 
@@ -59,8 +59,8 @@ class Batch:
     def ends_with(self, job: str) -> bool:
         return self.is_full and self.pending == [job]
 
-    def note(self, writer: str, run: Run) -> None:
-        self.runs.setdefault(writer, {})[run.id] = run
+    def note(self, job: str, writer: str, run: Run) -> None:
+        self.runs.setdefault(writer, {}).setdefault(run.id, (job, run))
 
 
 class Passes:
@@ -102,14 +102,15 @@ class Passes:
             self._batches = [one for one in self._batches if one.pending or names.folded(one.session) != key]
 
     def awaited(self, job: str | None) -> list[list[Run]]:
-        """For each Writer, the runs that earlier passes of the job's batches have stored. None asks of every batch."""
+        """For each Writer, the runs that the earlier passes of a job's batches stored. None asks for the next job."""
         with self._seen_by(job) as batches:
-            return [list(runs.values()) for batch in batches for runs in batch.runs.values()]
+            writers = (runs.values() for batch in batches for runs in batch.runs.values())
+            return [[run for by, run in runs if not job or by != job] for runs in writers]
 
     def wrote(self, execution: Execution, run: Run) -> None:
         with self._seen_by(execution.id) as batches:
             for batch in batches:
-                batch.note(execution.node, run)
+                batch.note(execution.id, execution.node, run)
 
     @contextmanager
     def passing(self, execution: Execution, size: int, session_id: str) -> Iterator[Batch]:
@@ -148,7 +149,8 @@ class Passes:
     def _seen_by(self, job: str | None) -> Iterator[list[Batch]]:
         self._gather(job or "")
         with self._lock:
-            yield self._batches if job is None else self._of(job) or [b for b in self._batches if not b.foreseen]
+            unfinished = [batch for batch in self._batches if batch.current_pass < batch.line.size]
+            yield unfinished if job is None else self._of(job) or [batch for batch in unfinished if not batch.foreseen]
 
     def _deal(self, job: str, line: Line, foreseen: bool = True) -> Batch:
         batch = next((batch for batch in self._batches if batch.line == line and not batch.is_full), None)

@@ -83,6 +83,15 @@ class Feedback:
 
         return max(pictures, key=merit, default=None)
 
+    def as_of(self, now: float) -> Feedback:
+        """Times yet to come, from a clock that has been put back or an edit by hand, must not outrank new edits."""
+
+        def past(time: float) -> float:
+            return time if time <= now else 0
+
+        pictures = self.pictures and {n: replace(one, rated_at=past(one.rated_at)) for n, one in self.pictures.items()}
+        return replace(self, rated_at=past(self.rated_at), marked_at=past(self.marked_at), pictures=pictures)
+
     def spread(self, pictures: Collection[int]) -> Feedback:
         """Hand the prompt's stars to the pictures that it has now."""
         if self.pictures is not None:

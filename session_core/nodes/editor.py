@@ -72,29 +72,30 @@ class Editor:
             pictures[IMAGES] = _frames(inputs.batches)
         written = await self._own_run(session_id, execution, inputs.prompts)
         stored = written.stored if written else StoredSession.for_job(self._library, session_id)
-        identity, shown_on = stored.identity, _on_canvas(execution)
+        shown_on = _on_canvas(execution)
         self._host.announce("editor", {"node": shown_on, "session": stored.name})
         with self._passes.passing(execution, settings.batch_count, stored.name) as batch:
-            batch.identity = identity
+            batch.identity = stored.identity
             if written:
-                batch.note(written.writer, written.run)
+                batch.note(execution.id, written.writer, written.run)
                 images = self._store(written, execution, settings, pictures)
                 if blocking:
                     batch.kept.append(HeldImages(stored, written.run, images))
             elif any(pictures.values()):
                 self._host.warn(_why_no_run(execution, stored.name))
-            if not blocking:
-                return []
-            if not batch.ends_with(execution.id):
-                for held in batch.kept[-1:]:
-                    held.put_aside()
-                return []
-            passes: list[HeldImages] = batch.kept
-            batch.kept = []
-            session = stored.load()
-            runs = list(dict.fromkeys(one.run.number for one in passes if session.holds(one.run)))
-            if runs := runs or ([] if passes else list(session.runs)[-1:]):
-                await self._pauses.wait(stored.name, identity, runs, shown_on, settings.timeout_seconds)
+            if blocking and batch.ends_with(execution.id):
+                passes, batch.kept = batch.kept, []
+                return await self._pause(stored, passes, shown_on, settings.timeout_seconds)
+            for held in batch.kept[-1:]:
+                held.put_aside()
+            return []
+
+    async def _pause(self, stored: StoredSession, passes: Sequence[HeldImages], node: str, seconds: float) -> list[Any]:
+        """On the batch's runs. An Editor that has had none pauses on the latest."""
+        session = stored.load()
+        own = dict.fromkeys(one.run.number for one in passes if session.holds(one.run))
+        if runs := list(own) if passes else list(session.runs)[-1:]:
+            await self._pauses.wait(stored.name, session.identity, runs, node, seconds)
         liked = {place: image for one in passes for place, image in one.liked().items()}
         return [liked[place] for place in sorted(liked)]
 

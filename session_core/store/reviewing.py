@@ -30,7 +30,7 @@ class Edit:
         return cls(
             limits.text(fields.get("author"), "The edit's author", 40),
             limits.number(fields.get("number"), "The edit's number", 0, 2**53),
-            round(min(limits.moment(fields.get("made_at"), "made_at"), time.time()), 3),
+            min(round(limits.moment(fields.get("made_at"), "made_at"), 3), _now()),
         )
 
 
@@ -53,6 +53,10 @@ def save_feedback(
         return run
 
     stored.update_run(number, run_id, change)
+
+
+def _now() -> float:
+    return round(time.time(), 3)
 
 
 def _object(given: object, name: str, known: Collection[str] | None = None) -> Mapping[str, Any]:
@@ -78,8 +82,7 @@ class _Review:
 
     def set(self, before: Feedback) -> Feedback:
         """A request that does not say when it was made is the newest, and one that changes no value changes nothing."""
-        at = max(round(time.time(), 3), before.rated_at, before.judged_at, before.marked_at)
-        after = self._applied(before, at)
+        after = self._applied(before, _now())
         return before if self._values(after) == self._values(before) else after
 
     def _values(self, feedback: Feedback) -> tuple[object, ...]:
@@ -87,7 +90,7 @@ class _Review:
         return feedback.stars, feedback.notes, feedback.best_image, feedback.unknown, verdicts
 
     def _applied(self, feedback: Feedback, at: float) -> Feedback:
-        fields = self._fields
+        fields, feedback = self._fields, feedback.as_of(_now())
         if "rating" in fields or "pictures" in fields:
             feedback = replace(feedback, unknown={k: v for k, v in feedback.unknown.items() if k != "rating"})
         if "rating" in fields:

@@ -29,6 +29,18 @@ def test_pick_follows_ratings_but_holds_still_with_the_reader(comfy, loop):
     assert (loop.run_count, texts(loop, 2), loop.greys(2)) == (2, ["an owl"], [[130, 140]])
 
 
+def test_a_pick_that_comes_after_the_writer_sees_new_ratings_in_the_next_batch(comfy, loop):
+    def batch():
+        graph = loop.graph(editor={"batch_count": 2})
+        graph["pick"] = node("SessionMemory_Pick", session_id=["writer", 1], keep=1, images=["sampler", 0])
+        graph["stars"] = node("PreviewAny", source=["pick", 2])
+        return [float(comfy.execute(graph)["stars"]["text"][0]) for _ in range(2)]
+
+    assert batch() == [0, 0]
+    comfy.rate(loop.session, 1, {1: 5})
+    assert min(batch()) > 3
+
+
 def test_the_real_encoder_learns_a_colour_that_no_prompt_names(make_base):
     folder, base = models.encoder_folder(), make_base()
     real.copy_pack(base / "custom_nodes" / "pack")

@@ -83,6 +83,17 @@ def test_bodies_must_be_json_objects_of_bounded_size(api):
     assert "limit" in api.ask("feedback", b" " * (8 * 2**20 + 1))[1]["error"]
 
 
+def test_the_preview_shows_what_is_rated_during_a_pause(api):
+    read()
+    write()
+    waiting = start_review(mode="blocking")
+    (pause,) = eventually(lambda: api.get("pauses")["pauses"])
+    rate(1, 1, 5)
+    preview = api.post("briefing", session="s", output="session_feedback")["text"]
+    api.post("resume", token=pause["token"])
+    assert ("REPLICATE" in preview, waiting.result(10)) == (True, [])
+
+
 def test_a_pause_is_listed_and_resumed(api):
     write()
     waiting = start_review(mode="blocking")

@@ -1,5 +1,6 @@
 """Stars for each picture, and what follows from them."""
 
+import gc
 import io
 import json
 import os
@@ -78,6 +79,20 @@ def test_liked_images_are_the_pictures_rated_4_or_5_and_still_there(api, studio)
     api.post("delete_image", session="s", run=1, prompt=1, image=2)
     studio.pauses.end(pause.token)
     assert [image.tolist() for image in waiting.result(10)] == [greys(10).tolist(), greys(40).tolist()]
+
+
+@pytest.mark.parametrize("device", ["cpu", *(["cuda"] if torch.cuda.is_available() else [])])
+def test_images_on_any_device_are_stored_and_none_stays_on_a_gpu(device):
+    write("a fox")
+    review([greys(10, size=1100).to(device).half()], mode="blocking", batch_count=2)
+    gc.collect()
+    assert torch.cuda.memory_allocated() == 0
+    rate(1, 1, 5)
+    liked = review([greys(20).to(device)], mode="blocking", batch_count=2, timeout_seconds=0.1)
+    assert (stored_greys(1), [(image.device.type, image.shape[1]) for image in liked]) == (
+        {1: [10, 20]},
+        [("cpu", 1100)],
+    )
 
 
 def test_earlier_passes_are_not_held_in_memory():

@@ -43,6 +43,15 @@ def test_a_clock_that_runs_ahead_locks_nothing(api):
     assert send(api, "right", 1, -0.1, rating=4)["rating"] == 4
 
 
+def test_a_time_in_the_future_locks_nothing(api, monkeypatch):
+    later = time.time() + 3600
+    with monkeypatch.context() as patched:
+        patched.setattr(time, "time", lambda: later)
+        send(api, "a", 1, 0, pictures={"0": {"rating": 1}}, best_image=0)
+    prompt = send(api, "b", 1, 1, rating=4, best_image=1)
+    assert ([picture["rating"] for picture in prompt["pictures"]], prompt["best_image"]) == ([4, 4], 1)
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_stars_end_the_same_in_whatever_order_they_arrive(api, seed):
     rng, expected, edits = random.Random(seed), {}, []

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import eventually
-from support.nodes import greys, start_review, write
+from support.nodes import greys, review, start_review, write
 from support.panel import stored, verdicts
 
 
@@ -171,3 +171,14 @@ def test_the_pass_of_a_batch_is_shown(panel):
     batches = [{"session": name, "node": "1", "pass": at, "passes": 3} for name, at in (("other", 1), ("S", 2))]
     panel.page.route("**/pauses", lambda route: route.fulfill(json={"pauses": [], "batches": batches}))
     expect(panel.footer).to_contain_text("pass 2 of 3")
+
+
+def test_history_keeps_up_while_review_stays_on_an_unrated_run(simple):
+    simple.click("History")
+    write("a heron")
+    tile = simple.root.get_by_role("button", name="Run 4, prompt 1")
+    expect(tile).to_be_visible()
+    review([greys(77)])
+    expect(tile.locator("img")).to_be_visible()
+    simple.click("Review")
+    expect(simple.title).to_have_text("Run 3 / 4")

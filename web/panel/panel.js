@@ -109,9 +109,18 @@ export class Panel {
   /** Returns whether pauses are of interest. They are in a background tab too, for the chime. */
   poll() {
     const shown = this.root.offsetWidth > 0;
-    if (shown && !this.#cursor.error)
-      reloadBroken(this.#review.lightbox?.dialog.open ? this.#review.lightbox.dialog : this.root);
+    if (!shown || this.#cursor.error) return shown;
+    reloadBroken(this.#review.lightbox?.dialog.open ? this.#review.lightbox.dialog : this.root);
+    this.#watchLatest();
     return shown;
+  }
+
+  /** The other tabs show the whole session, while the cursor asks only after its own run. */
+  async #watchLatest() {
+    const { run, gone, feed } = this.#cursor;
+    if (this.#view === this.#review || !(run?.next || gone) || document.hidden) return;
+    await feed.fetch(null);
+    this.#draw();
   }
 
   /** The server says that something has changed. */
@@ -209,7 +218,7 @@ export class Panel {
   }
 
   #draw() {
-    const { session, run, error, workspace } = this.#cursor;
+    const { session, run, error, workspace, feed } = this.#cursor;
     setText(this.#name, session || "Choose a session");
     this.#pageLink.href = workspace.client.address("page", { session });
     for (const [view, tab] of this.#tabs) tab.setAttribute("aria-pressed", String(view === this.#view));
@@ -219,7 +228,7 @@ export class Panel {
     const obstacle = error && (!run || (error.code !== "offline" && !this.#review.isEngaged)) ? error : null;
     const settings = this.#view instanceof Briefing && this.#readerSettings;
     const images = run?.prompts.map((prompt) => prompt.pictures.map((picture) => picture.url));
-    const state = JSON.stringify([session, obstacle?.message, run?.version, images, settings]);
+    const state = JSON.stringify([session, obstacle?.message, feed.stamp, images, settings]);
     const changed = state !== this.#drawn;
     this.#drawn = state;
     if (obstacle || !session) {

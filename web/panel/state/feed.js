@@ -10,6 +10,8 @@ import { edited } from "./runs.js";
 export class Feed {
   /** Finds the session after a rename. */
   identity = "";
+  /** Changes with the session's file, and when its latest run gains a picture, which leaves the file as it is. */
+  stamp = { version: "", pictures: "" };
   /**
    * For each request under way, the edits acknowledged since it left: its answer may be from before them.
    * @type {Set<Edit[]>}
@@ -50,10 +52,12 @@ export class Feed {
     const saved = [];
     this.#underway.add(saved);
     /** @type {Run | ApiError} */
-    const answer = await client.get("run", { ...this.address, run }).catch(asApiError);
+    const answer = await client.get("run", { ...this.address, run, predicted: 0 }).catch(asApiError);
     this.#underway.delete(saved);
     if (answer instanceof Error) return answer.code === "not_found" && run ? this.fetch(null) : answer;
     outbox.learnFrom(answer);
+    this.stamp.version = answer.version;
+    if (!answer.next) this.stamp.pictures = String(answer.prompts.map((prompt) => prompt.pictures.length));
     return saved.reduce(edited, answer);
   }
 

@@ -4,40 +4,33 @@ import { el } from "../widgets/dom.js";
 
 /** @import { Picture } from "../types.js" */
 
+/** In the order shown. Any other setting follows, under its own name. */
+const LABELS = {
+  model: "Model",
+  loras: "LoRAs",
+  sampler: "Sampler",
+  scheduler: "Scheduler",
+  steps: "Steps",
+  cfg: "CFG",
+  denoise: "Denoise",
+  later_passes: "Later passes",
+  negative: "Negative",
+};
+
 /**
- * What is known, by label. A setting that is not listed here goes under its own name.
+ * What is known, by label.
  * @param {Picture} picture
  */
 function facts({ seed_text, settings }) {
-  const {
-    width,
-    height,
-    batch_index,
-    batch_size,
-    model,
-    loras,
-    sampler,
-    scheduler,
-    steps,
-    cfg,
-    denoise,
-    negative,
-    ...others
-  } = settings;
-  const named = /** @type {{name: string, strength?: number | null}[]} */ (loras ?? []);
+  const { width, height, batch_index, batch_size, ...others } = settings;
+  const loras = /** @type {{name: string, strength?: number}[]} */ (others.loras ?? []);
+  others.loras = loras.map(({ name, strength }) => (strength == null ? name : `${name} at ${strength}`)).join(", ");
   const rows = {
     Seed: seed_text,
     "In batch": Number(batch_size) > 1 ? `${Number(batch_index) + 1} of ${batch_size}` : "",
     Size: width && height ? `${width} × ${height}` : "",
-    Model: model,
-    LoRAs: named.map(({ name, strength }) => (strength == null ? name : `${name} at ${strength}`)).join(", "),
-    Sampler: sampler,
-    Scheduler: scheduler,
-    Steps: steps,
-    CFG: cfg,
-    Denoise: denoise,
-    ...others,
-    Negative: negative,
+    ...Object.fromEntries(Object.entries(LABELS).map(([key, label]) => [label, others[key]])),
+    ...Object.fromEntries(Object.entries(others).filter(([key]) => !(key in LABELS))),
   };
   const known = Object.entries(rows).filter(([, value]) => (value ?? "") !== "");
   return new Map(known.map(([label, value]) => [label, typeof value === "string" ? value : JSON.stringify(value)]));

@@ -15,9 +15,8 @@ from ..store.new_pictures import Intake
 from ..store.originals import Originals
 from ..store.stored_session import StoredSession
 from . import placing
-from .favorites import Favorites
 from .held_images import HeldImages
-from .writer import Writer, Written
+from .writer import Given, Writer, Written
 
 MODES = ("non_blocking", "blocking")
 IMAGE_ORDERS = ("interleaved", "grouped")
@@ -56,12 +55,12 @@ class Editor:
         library: Library,
         originals: Originals,
         writer: Writer,
-        favorites: Favorites,
+        given: Given,
         passes: Passes,
         pauses: Pauses,
     ) -> None:
         self._library, self._host, self._originals = library, library.host, originals
-        self._writer, self._favorites, self._passes, self._pauses = writer, favorites, passes, pauses
+        self._writer, self._given, self._passes, self._pauses = writer, given, passes, pauses
 
     async def review(self, session_ids: Sequence[str], settings: Settings, inputs: Inputs) -> list[Any]:
         """Returns the full-size images that were liked during the pause."""
@@ -130,7 +129,7 @@ class Editor:
                 if prompts := placing.place(stored, run, [len(batch) for batch in batches], num_prompts, grouped):
                     from . import origins, saving
 
-                    renders = origins.renders(execution, name, written, self._favorites, prompts, batches)
+                    renders = origins.renders(execution, name, written, self._given, prompts, batches)
                     numbers = saving.Saving(intake, settings.keep_originals).store(renders, as_clips=name == VIDEO)
                     for render, number in zip(renders, numbers, strict=True):
                         step()

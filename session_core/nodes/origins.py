@@ -7,16 +7,15 @@ from ..graph import recipes, replay
 from ..graph.host import Execution
 from ..graph.workflow import PROMPT_LIST, Wire
 from ..model.recipe import Recipe
-from .favorites import Favorites
 from .saving import Graphs, Render
-from .writer import Written
+from .writer import Given, Written
 
 
 def renders(
     execution: Execution,
     input_name: str,
     written: Written,
-    favorites: Favorites,
+    given: Given,
     prompts: Sequence[int],
     batches: Sequence[Sequence[Any]],
 ) -> list[Render]:
@@ -31,7 +30,7 @@ def renders(
             return Graphs(None)
         text, received = texts[prompt - 1], written.received
         reply = received[0] if len(received) == 1 else received[prompt - 1] if len(received) == len(texts) else None
-        carried = {Wire(node, 1): len(texts) for node in workflow.of_kind(PROMPT_LIST)} | favorites.seeds_given(text)
+        carried = {Wire(node, 1): len(texts) for node in workflow.of_kind(PROMPT_LIST)} | given(written.stored, text)
         graphs = (execution.graph, execution.front_end_graph)
         return Graphs(replay.pinned(*graphs, execution.node, input_name, text, reply, carried))
 

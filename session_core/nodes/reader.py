@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..graph.fingerprints import Fingerprints, Probe
 from ..graph.passes import Passes
+from ..graph.workflow import Wire
 from ..learning import briefing
 from ..learning.briefing import Options
 from ..learning.looks import Look
@@ -37,6 +38,7 @@ class Reading:
     options: Options
     max_runs: int
     frozen: bool
+    tags: tuple[str, str]
 
 
 class Reader:
@@ -56,25 +58,32 @@ class Reader:
         if reset:
             self._reset(stored)
         session, looks = self._state(stored, node, freeze, execution.id)
-        self.holds.remember(stored.name, node, session, Reading(looks, options, max_runs, freeze))
+        lessons = lessons_of(session, looks)
+        tags = briefing.tags(lessons)
+        self.holds.remember(stored.name, node, session, Reading(looks, options, max_runs, freeze, tags))
 
         foreseen = execution.foreseen(session_id=session_id, reset_session=reset, freeze=freeze)
         probe = self._first_time(session_id) if reset else self.holds.probe(session_id, node, lambda: freeze)
         source = (names.key(session_id), reset, freeze)
         self._fingerprints.record((node, *foreseen), self._first_time(foreseen[0]), source, probe, session.version)
-        lessons = lessons_of(session, looks)
         return Outputs(
             directives.memory(session, max_runs),
             directives.feedback(session, max_runs),
             session.run_count,
             session_id,
             briefing.brief(lessons, options).text,
-            *briefing.tags(lessons),
+            *tags,
         )
 
     def latest(self, stored: StoredSession) -> Reading | None:
         """What any Reader last made of the session."""
         return next((reading for _, reading in reversed(self.holds.of(stored.name).values())), None)
+
+    def tags_given(self, stored: StoredSession) -> dict[Wire, str]:
+        """What each of the session's Readers last put on its two outputs of tags."""
+        first = Outputs._fields.index("liked_tags")
+        readings = self.holds.of(stored.name).items()
+        return {Wire(node, at): text for node, (_, one) in readings for at, text in enumerate(one.tags, first)}
 
     def upcoming(self, stored: StoredSession, freeze: bool) -> tuple[Session, Sequence[Look]]:
         """What the session's Reader would work from if it ran now."""

@@ -6,9 +6,11 @@ from pathlib import Path
 from ..graph.host import Host
 from ..graph.passes import Passes
 from ..graph.pauses import Pauses
+from ..graph.workflow import Wire
 from ..store.context_files import ContextFiles
 from ..store.library import Library
 from ..store.originals import Originals
+from ..store.stored_session import StoredSession
 from .catching_up import CatchingUp
 from .contexts import Contexts
 from .editor import Editor
@@ -36,5 +38,8 @@ class Studio:
         self.pick = Pick(library, self.passes, self.sight)
         self.writer = Writer(library, self.passes)
         self.favorites = Favorites(library)
-        self.editor = Editor(library, self.originals, self.writer, self.favorites, self.passes, self.pauses)
+        self.editor = Editor(library, self.originals, self.writer, self._given, self.passes, self.pauses)
         self.contexts = Contexts(ContextFiles(library, protected), host)
+
+    def _given(self, stored: StoredSession, prompt: str) -> dict[Wire, str | int]:
+        return {**self.reader.tags_given(stored), **self.favorites.seeds_given(prompt)}

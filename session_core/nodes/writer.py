@@ -1,12 +1,13 @@
 """The Writer's work, and the record of which run each Writer made, which is how the Editor places images."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
 from ..graph.host import Execution
 from ..graph.passes import Passes
+from ..graph.workflow import Wire
 from ..model import limits, names
 from ..model.errors import InvalidInput
 from ..model.session import Run
@@ -15,6 +16,9 @@ from ..store.library import Library
 from ..store.stored_session import StoredSession
 from ..text import reasoning, replies
 from .sockets import texts as flattened
+
+Given = Callable[[StoredSession, str], dict[Wire, str | int]]
+"""For a session and one of its prompts, what the pack's other nodes gave the sampler with it."""
 
 
 class Written(NamedTuple):

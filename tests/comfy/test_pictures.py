@@ -59,6 +59,16 @@ def test_with_no_writer_the_editor_stores_the_prompts_wired_to_it(comfy, loop):
     assert (loop.run_count, loop.greys(1)) == (1, [[10], [110]])
 
 
+def test_a_picture_made_from_the_readers_tags_can_be_made_again(comfy, loop):
+    graph = loop.graph(
+        writer=None, sampler={"text": ["joined", 0]}, editor={"session_id": loop.session, "prompt": "owl"}
+    )
+    comfy.execute({**graph, "joined": node("StringConcatenate", string_a="owl", string_b=["reader", 5], delimiter=" ")})
+    again = fetch(comfy.url + pictures(comfy, loop.session)[0]["workflow"])[1]["prompt"]
+    assert "SessionMemory" not in str(again)
+    assert comfy.execute({**again, "sink": node("ProbeSink", image=["sampler", 0])})["sink"] == {"greys": [110]}
+
+
 def test_favorites_never_pair_a_prompt_with_anothers_picture(comfy, loop):
     favorites = node("SessionMemory_Favorites", session_id=loop.session, min_rating=4, limit=4)
     if "BatchImagesNode" in comfy.get("object_info/BatchImagesNode"):

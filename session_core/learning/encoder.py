@@ -1,7 +1,7 @@
 """Pictures and texts -> vectors, by SigLIP 2 on the CPU. torch is imported only when something is encoded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,11 +10,10 @@ import numpy as np
 from PIL import Image
 
 from ..text.phrases import READ_CHARACTERS
+from .tokenizer import Tokenizer
 from .vectors import WIDTH, Rows, unit
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
     from .siglip import Tower
 
 NAME = "google/siglip2-base-patch16-224"
@@ -31,10 +30,11 @@ _CLAUSE_END = re.compile(r"(?<=[,;，、；])")
 class Encoder:
     """Each tower is loaded when it is first used, and is freed with this object."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, between_layers: Callable[[], None] = lambda: None) -> None:
+        """`between_layers` is called every few hundredths of a second, and may raise to stop the work."""
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise FileNotFoundError(f"{folder} lacks {', '.join(missing)}. Put the files of {NAME} there.")
-        self._folder = folder
+        self._folder, self._between_layers = folder, between_layers
 
     def pictures(self, images: Sequence[Image.Image]) -> Rows:
         """A row for each, laid out as vectors.py says."""
@@ -54,7 +54,7 @@ class Encoder:
         distinct, vectors = list(dict.fromkeys(piece for each in pieces for piece in each)), {}
         for start in range(0, len(distinct), _PIECES_AT_ONCE):
             batch = distinct[start : start + _PIECES_AT_ONCE]
-            tokens = np.array([self._tokenizer.encode(piece).ids for piece in batch], np.int64)
+            tokens = np.array([self._tokenizer.row(piece, self._text.positions) for piece in batch], np.int64)
             vectors.update(zip(batch, unit(self._text.read(tokens)), strict=True))
         return unit(np.array([np.mean([vectors[piece] for piece in each], axis=0) for each in pieces]))
 
@@ -69,7 +69,7 @@ class Encoder:
 
     def _cut(self, sentence: str) -> list[str]:
         """Halve what the model would cut short, such as a long list of tags: at a comma, or else at a space."""
-        if not self._tokenizer.encode(sentence).overflowing:
+        if len(self._tokenizer.ids(sentence)) < self._text.positions:
             return [sentence]
         choices = (list(filter(None, _CLAUSE_END.split(sentence))), re.split(r"(?<=\s)", sentence), list(sentence))
         parts = next(parts for parts in choices if len(parts) > 1)
@@ -87,13 +87,8 @@ class Encoder:
     def _tower(self, name: str) -> "Tower":
         from .siglip import Tower
 
-        return Tower(self._folder, name)
+        return Tower(self._folder, name, self._between_layers)
 
     @cached_property
-    def _tokenizer(self) -> "Tokenizer":
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
-        tokenizer.enable_truncation(self._text.positions)
-        tokenizer.enable_padding(length=self._text.positions)
-        return tokenizer
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(self._folder / "tokenizer.json")

@@ -6,6 +6,7 @@ versions that ComfyUI brings. Here the file is only mapped, so a tower that is n
 """
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,9 @@ _DEFAULTS = {"num_hidden_layers": 12, "num_attention_heads": 12, "layer_norm_eps
 
 
 class Tower:
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, between_layers: Callable[[], None]) -> None:
         """`name` is "vision" or "text"."""
+        self._between_layers = between_layers
         self._config = _DEFAULTS | json.loads((folder / "config.json").read_bytes())[f"{name}_config"]
         prefix, weights = f"{name}_model.", load_file(folder / "model.safetensors", "cpu")
         self._weights = {key.removeprefix(prefix): value for key, value in weights.items() if key.startswith(prefix)}
@@ -77,6 +79,7 @@ class Tower:
         return functional.layer_norm(x, x.shape[-1:], *self._pair(name), self._config["layer_norm_eps"])
 
     def _linear(self, name: str, x: Tensor) -> Tensor:
+        self._between_layers()
         return functional.linear(x, *self._pair(name))
 
     def _pair(self, name: str) -> tuple[Tensor, Tensor]:

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from ..graph.pauses import Pauses
 from ..model import names
@@ -16,14 +17,13 @@ from ..store import picture_files
 from ..store.library import Library
 from ..store.stored_session import StoredSession
 from . import lessons, sight
-from .sight import Sight, Subject
+from .sight import GaveWay, Sight, Subject
 
 TICK_SECONDS = 0.2
 QUIET_SECONDS = 1.0
 """A job is often followed at once by another."""
 SHORT_TEXT = 40
 SHORT_TEXTS_AT_ONCE = 8
-"""Anything else goes alone, so that a job which starts meanwhile has the processor in a fraction of a second."""
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,8 @@ class CatchingUp:
         library.on_change = self.notice
 
     def notice(self, session_id: str) -> None:
+        # A picture may only have been on the move.
+        self._sight.unreadable = set()
         with self._lock:
             self._backlogs.pop(key := names.key(session_id), None)
             self._backlogs[key] = _Backlog(session_id)
@@ -100,7 +102,9 @@ class CatchingUp:
                 return deque(found.values())
 
             rated = [*lessons.subjects_of(stored, session, learned.examples), *learned.phrase_subjects]
-            return unknown(rated if session.runs else []), unknown(_everything(stored, session))
+            if not (lacking := unknown(rated if session.runs else [])):
+                learned.name_looks(session.identity)
+            return lacking, unknown(_everything(stored, session))
         except SessionMemoryError:
             return deque(), deque()
 
@@ -111,7 +115,7 @@ class CatchingUp:
         try:
             while self._goes_on(has_looked):
                 now = time.monotonic()
-                if self._host.is_busy() and not self._pauses.current():
+                if self._is_busy():
                     busy_at = now
                 is_quiet = now > busy_at + QUIET_SECONDS
                 # A sampler on a GPU leaves the processor free, and a long queue must not keep ratings from counting.
@@ -120,32 +124,40 @@ class CatchingUp:
                         self._look_round()
                         has_looked = True
                     backlog = next(reversed(list(self._backlogs.values())), None)
-                    if backlog and backlog is not current:
+                    if backlog and (backlog is not current or backlog.count is None):
                         current, (rated, others) = backlog, self._survey(backlog.name)
-                    if backlog and self._step(backlog, rated, others if is_quiet else None):
+                        backlog.count = len(rated) + len(others)
+                    if backlog and self._step(backlog, rated, others, is_quiet):
                         continue
                 time.sleep(TICK_SECONDS)
         except BaseException:
             self._working = False
             raise
 
-    def _step(self, backlog: _Backlog, rated: deque[Subject], others: deque[Subject] | None) -> bool:
-        """Says whether there was anything to do."""
+    def _is_busy(self) -> bool:
+        return self._host.is_busy() and not self._pauses.current()
+
+    def _step(self, backlog: _Backlog, rated: deque[Subject], others: deque[Subject], is_quiet: bool) -> bool:
+        """Says whether anything was done."""
         queue = rated or others
-        if queue is None:
+        if queue and not (rated or is_quiet):
             return False
-        group = [queue.popleft()] if queue else []
-        while queue and len(group) < SHORT_TEXTS_AT_ONCE and all(map(_is_short, (group[0], queue[0]))):
-            group.append(queue.popleft())
+        size = SHORT_TEXTS_AT_ONCE if all(map(_is_short, islice(queue, SHORT_TEXTS_AT_ONCE))) else 1
+        group, may_share = list(islice(queue, size)), queue is rated and not self._host.samples_on_cpu
         try:
             # The Pick node, or another worker, may have done some since the survey.
-            if group := [one for one in group if not self._sight.cache.has(one.key)]:
-                self._sight.encode(group)
+            if lacking := [one for one in group if not self._sight.cache.has(one.key)]:
+                self._sight.encode(lacking, bool if may_share else self._is_busy)
+        except GaveWay:
+            return False
         except SessionMemoryError as error:
             log.warning("Session Memory: %a", str(error))
-            self.notice(backlog.name)
+            return False
+        for _ in group:
+            queue.popleft()
         with self._lock:
-            backlog.count = None if others is None else len(rated) + len(others)
+            # With the last of what is rated, it is time for another survey, which names the looks.
+            backlog.count = None if queue is rated and not rated else len(rated) + len(others)
             if backlog.count == 0 and self._backlogs.get(names.key(backlog.name)) is backlog:
                 del self._backlogs[names.key(backlog.name)]
         return True

@@ -78,6 +78,13 @@ class Learned:
     def looks(self) -> "list[looks.Look]":
         return looks.name(self.examples, self._phrases, self._dismissed)
 
+    def name_looks(self, identity: str) -> None:
+        """Have them ready for `latest_looks`. A new run that is not yet rated changes nothing."""
+        basis = (self._dismissed, [(one.place, one.rating, one.flawed, one.candidate.text) for one in self.examples])
+        known = self._sight.named.get(identity)
+        if known is None or known[0] != basis:
+            self._sight.named.put(identity, (basis, self.looks))
+
     @cached_property
     def winners(self) -> list[settings.Winner]:
         return settings.winners(self.examples)
@@ -88,6 +95,14 @@ def learned(stored: StoredSession, session: Session, sight: Sight) -> Learned:
     if known is None or known.stamp != sight.cache.stamp():
         known = session.memo[learned] = Learned(stored, session, sight)
     return known
+
+
+def latest_looks(stored: StoredSession, session: Session, sight: Sight) -> Sequence[looks.Look]:
+    """For a job, which should not wait: those last named in the background, which may be a rating or two behind."""
+    named = sight.named.get(session.identity) if sight.is_ready else None
+    if named is None:
+        return learned(stored, session, sight).looks if sight.cache.stamp() else ()
+    return [look for look in named[1] if look.phrase not in session.dismissed]
 
 
 def subjects_of(stored: StoredSession, session: Session, examples: Sequence[Example]) -> Iterator[Subject]:

@@ -17,7 +17,7 @@ from ..store.library import Library
 from ..store.stored_session import StoredSession
 from ..text import directives
 from .holds import Holds
-from .lessons import learned, lessons_of
+from .lessons import latest_looks, lessons_of
 from .sight import Sight
 
 
@@ -93,7 +93,7 @@ class Reader:
         if held := self.holds.held(stored, node, freeze, job):
             return held[0], held[1].looks
         session = stored.load()
-        return session, learned(stored, session, self._sight).looks if self._sight.cache.stamp() else ()
+        return session, latest_looks(stored, session, self._sight)
 
     def _reset(self, stored: StoredSession) -> None:
         if item := discarding.session(stored):

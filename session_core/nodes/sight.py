@@ -12,8 +12,10 @@ from typing import NamedTuple
 from PIL import Image
 
 from ..learning import encoder
+from ..learning.looks import Look
 from ..learning.vectors import Vector
 from ..model.errors import InvalidInput, SessionMemoryError, Unreadable
+from ..model.lru import Lru
 from ..model.picture import Picture
 from ..store import disk, previews
 from ..store.library import Library
@@ -21,6 +23,11 @@ from ..store.model_files import ModelFiles
 from ..store.vector_cache import VectorCache, key_of
 
 IDLE_SECONDS = 120
+REMEMBERED_SESSIONS = 64
+
+
+class GaveWay(Exception):
+    """The encoder was stopped, since a job needs the processor."""
 
 
 class Subject(NamedTuple):
@@ -59,16 +66,19 @@ class Sight:
     def __init__(self, library: Library, models: Path) -> None:
         self.files = ModelFiles(models)
         self.cache = VectorCache(library, encoder.VERSION)
+        self.named: Lru[str, tuple[object, Sequence[Look]]] = Lru(REMEMBERED_SESSIONS)
+        """By a session's identity, what its looks were last named from, and those looks."""
         self.unreadable: set[str] = set()
         self._encoder: encoder.Encoder | None = None
         self._used = 0.0
+        self._gives_way: Callable[[], bool] = bool
         self._unloading: threading.Thread | None = None
         self._lock = threading.Lock()
 
     @property
     def can_run(self) -> bool:
         """`session-memory serve` may have been installed without these."""
-        return all(map(find_spec, ("torch", "transformers")))
+        return all(map(find_spec, ("torch", "safetensors")))
 
     @property
     def is_ready(self) -> bool:
@@ -76,7 +86,7 @@ class Sight:
 
     def get_ready(self) -> None:
         if not self.can_run:
-            raise InvalidInput("The encoder needs torch and transformers. Download it from the panel inside ComfyUI.")
+            raise InvalidInput("The encoder needs torch and safetensors. Download it from the panel inside ComfyUI.")
         self.files.fetch()
 
     def vector(self, subject: Subject) -> Vector | None:
@@ -86,7 +96,7 @@ class Sight:
         distinct = {one.key: one for one in subjects if one.source and one.key not in self.unreadable}
         return [one for one in distinct.values() if self.vector(one) is None]
 
-    def encode(self, subjects: Sequence[Subject]) -> None:
+    def encode(self, subjects: Sequence[Subject], gives_way: Callable[[], bool] = bool) -> None:
         """Raises, and marks the model as failed, if it cannot be loaded or its vectors cannot be kept."""
         texts = {one.key: one.source for one in subjects if isinstance(one.source, str)}
         images: dict[str, Image.Image] = {}
@@ -97,10 +107,13 @@ class Sight:
             except Unreadable:
                 self.unreadable.add(key)
         with self._lock:
+            self._gives_way = gives_way
             try:
-                model = self._encoder = self._encoder or encoder.Encoder(self.files.folder)
+                model = self._encoder = self._encoder or encoder.Encoder(self.files.folder, self._check)
                 rows = [*model.texts(list(texts.values())), *model.pictures(list(images.values()))]
                 self.cache.put(dict(zip([*texts, *images], rows, strict=True)))
+            except GaveWay:
+                raise
             except Exception as error:
                 # Whatever a damaged file makes these libraries raise, the pack goes on without the encoder.
                 advice = f"If the files in {self.files.folder} are damaged, delete them. Then try again."
@@ -114,6 +127,10 @@ class Sight:
                 if self._encoder and not self._unloading:
                     self._unloading = threading.Thread(target=self._unload_when_idle, daemon=True)
                     self._unloading.start()
+
+    def _check(self) -> None:
+        if self._gives_way():
+            raise GaveWay
 
     @property
     def is_loaded(self) -> bool:

@@ -23,6 +23,7 @@ def rename(stored: StoredSession, new_id: str) -> str:
             _move(library, between, new_id)
     library.host.announce("renamed", {"from": old_id, "to": new_id})
     library.changed(old_id)
+    library.changed(new_id)
     return new_id
 
 

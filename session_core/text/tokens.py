@@ -6,6 +6,7 @@ only lower the count.
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -32,7 +33,12 @@ def estimate(text: str) -> int:
 
 @lru_cache(maxsize=16384)
 def _count(piece: str) -> int:
-    ranks, parts = _ranks(), list(piece.encode("utf-8", "replace").decode("latin-1"))
+    return len(merged(piece.encode("utf-8", "replace").decode("latin-1"), _ranks()))
+
+
+def merged(piece: str, ranks: Mapping[str, int]) -> list[str]:
+    """Its characters, with neighbours joined for as long as they make a token, the lowest rank first."""
+    parts = list(piece)
     merges = [ranks.get(first + second, _NO_MERGE) for first, second in pairwise(parts)]
     while (best := min(merges, default=_NO_MERGE)) < _NO_MERGE:
         at = merges.index(best)
@@ -40,4 +46,4 @@ def _count(piece: str) -> int:
         del merges[at]
         for beside in range(max(at - 1, 0), min(at + 1, len(merges))):
             merges[beside] = ranks.get(parts[beside] + parts[beside + 1], _NO_MERGE)
-    return len(parts)
+    return parts

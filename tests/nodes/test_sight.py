@@ -80,6 +80,29 @@ def test_it_waits_for_a_job_holds_up_no_rating_and_is_unloaded(api, studio, monk
     eventually(lambda: not studio.sight.is_loaded)
 
 
+def test_a_job_that_starts_stops_the_encoder_and_does_not_name_looks_itself(api, studio, monkeypatch, loves_red):
+    busy, stopped, texts = [False], threading.Event(), StandIn.texts
+    monkeypatch.setattr(studio.host, "is_busy", lambda: busy[0])
+    seen = install(studio, monkeypatch)
+
+    def with_a_job_starting(self, given):
+        busy[0] = not stopped.is_set()
+        try:
+            return texts(self, given)
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(StandIn, "texts", with_a_job_starting)
+    api.post("model")
+    assert (stopped.wait(30), seen) == (True, [])
+    busy[0] = False
+    caught_up(api)
+    busy[0] = True
+    rate(1, 1, notes="one more")
+    monkeypatch.setattr(looks, "name", None)
+    assert "one more" in read()[4]
+
+
 def test_a_damaged_model_is_reported_and_the_pack_goes_on(api, studio, loves_red):
     studio.sight.files.folder.mkdir(parents=True)
     for name in sight.encoder.FILES:

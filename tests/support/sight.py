@@ -23,10 +23,11 @@ class StandIn:
 
     seen: list
 
-    def __init__(self, folder):
-        pass
+    def __init__(self, folder, between_layers):
+        self.between_layers = between_layers
 
     def texts(self, texts):
+        self.between_layers()
         self.seen += texts
         return [unit(sum(map(_word, text.split()))) for text in texts]
 

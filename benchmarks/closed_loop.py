@@ -1,79 +1,228 @@
-"""Ten runs from an empty session: a real LLM writes, a simulated rater rates, and the ratings steer the next run."""
+"""A real LLM writes, a simulated artist rates, and the ratings steer the next run. docs/taste.md has the method."""
 
 import argparse
 import random
-from collections import Counter
-from collections.abc import Sequence
+import shelve
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
-from statistics import mean, stdev
+from typing import Any
 
+import numpy as np
+import torch
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
-from comfyui_session_memory.session_core.model.session import Session
-from comfyui_session_memory.session_core.text import phrases
-from language_model import LanguageModel
-from simulation import Rater, with_rated_run
-from steering import BASE_PROMPT, MODEL, REQUEST, SMALL_BUDGET, expected_rating, near_duplicates, new_prompts, ours
+import judging
+from comfyui_session_memory.session_core.learning import briefing, encoder, guesses, looks, picking, prediction
+from comfyui_session_memory.session_core.learning.examples import Candidate, Example
+from comfyui_session_memory.session_core.model.errors import InvalidInput
+from comfyui_session_memory.session_core.model.session import Session, judged
+from comfyui_session_memory.session_core.nodes.lessons import lessons_of
+from comfyui_session_memory.session_core.text import replies
+from language_model import LanguageModel, Request
+from simulation import NOISE, with_rated_run
 
-RUNS = 10
-PROMPTS = 8
+MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+BASE_PROMPT = (
+    "You write prompts for an image generator. Reply with one sentence of at most 30 words that describes a picture: "
+    "its subject, setting, light, colors and style."
+)
+USER = "Describe a new picture."
+CLOSING = "Write what the artist will rate highly. " + briefing.REQUESTS["balanced"]
+RUNS = (4, 4, 4, 8, 8, 12, 8)
+"""The prompts in each. The fourth run follows the 12th rating, and the last the 40th."""
+RATED = (0, *accumulate(RUNS[:-1]))
+REPORTED = (12, 40)
+WRITTEN_FOR_EACH_PICK = 3
+UNSTEERED = 192
+REQUESTS_AT_ONCE = 6
 PLOT = Path(__file__).parents[1] / "docs" / "images" / "closed-loop.png"
 
 
-def taste_in_own_words(sample: Sequence[str], rng: random.Random) -> Rater:
-    """Nobody can learn a liking for what never comes up, so tastes are drawn from words the LLM uses unprompted."""
-    asked = phrases.content_words(f"{BASE_PROMPT} {REQUEST}")
-    counts = Counter(word for prompt in sample for word in phrases.content_words(prompt) - asked if len(word) > 3)
-    usual = sorted(word for word, count in counts.items() if 0.08 <= count / len(sample) <= 0.3)
-    # The rater matches the starts of words, so "tree" stands for "trees" too.
-    words = rng.sample([word for word in usual if word.removesuffix("s") == word or word[:-1] not in usual], 8)
-    return Rater(words[:4], words[4:])
+class Models:
+    """Each is loaded when it is first needed, and what it gives is kept on disk, so that a run can resume."""
+
+    def __init__(self, encoder_folder: Path, cache: shelve.Shelf[Any]) -> None:
+        self._encoder, self._cache = encoder.Encoder(encoder_folder), cache
+
+    @cached_property
+    def _llm(self) -> LanguageModel:
+        return LanguageModel(MODEL)
+
+    @cached_property
+    def _judge(self) -> judging.Judge:
+        return judging.Judge()
+
+    def prompts(self, requests: Sequence[Request]) -> list[list[str]]:
+        written = self._kept(MODEL, requests, lambda some: self._llm.replies(some), REQUESTS_AT_ONCE)
+        return [list(map(_prompt, each)) for each in written]
+
+    def meanings(self, texts: Sequence[str]) -> NDArray:
+        return np.array(self._kept(encoder.VERSION, texts, self._encoder.texts, 16))
+
+    def judged(self, texts: Sequence[str]) -> NDArray:
+        return np.array(self._kept(judging.MODEL, texts, lambda some: self._judge.vectors(some), 16))
+
+    def _kept(self, model: str, inputs: Sequence[Any], work: Callable[[Any], Any], at_once: int) -> list[Any]:
+        missing = [one for one in dict.fromkeys(inputs) if repr((model, one)) not in self._cache]
+        for start in range(0, len(missing), at_once):
+            some = missing[start : start + at_once]
+            self._cache.update({repr((model, one)): made for one, made in zip(some, work(some), strict=True)})
+            self._cache.sync()
+        return [self._cache[repr((model, one))] for one in inputs]
 
 
-def loop(llm: LanguageModel, rater: Rater, rng: random.Random) -> tuple[list[float], list[float]]:
-    """For each run the mean rating, and from the second run on the share of near-duplicates."""
-    session, ratings, repeats = Session(), [], []
-    for run in range(RUNS):
-        prompts = new_prompts(llm, ours(SMALL_BUDGET)(session), PROMPTS, rng.randrange(2**31))
-        ratings.append(expected_rating(rater, prompts))
-        if run:
-            repeats.append(near_duplicates(prompts, [prompt.text for prompt in session.newest_first()]))
-        session = with_rated_run(session, prompts, [rater.rate(prompt, rng) for prompt in prompts])
-        print(rater, run + 1, f"{ratings[-1]:.2f}", repeats[-1:], ascii(prompts[:2]), flush=True)
-    return ratings, repeats
+def _prompt(reply: str) -> str:
+    """As Prompt List would hand it on. A reply that it refuses is blank."""
+    with suppress(InvalidInput):
+        return " ".join(replies.split(reply)[0].split())
+    return ""
 
 
-def plot(curves: Sequence[Sequence[float]], without_memory: float) -> None:
-    figure = Figure((6.4, 3.2), layout="constrained")
-    axes, runs = figure.subplots(), range(1, RUNS + 1)
-    for number, curve in enumerate(curves):
-        axes.plot(runs, curve, color="#1a63d0", alpha=0.25, label=None if number else "one taste")
-    axes.plot(runs, [mean(run) for run in zip(*curves, strict=True)], "o-", color="#1a63d0", label="mean")
-    axes.axhline(without_memory, color="grey", linestyle="--", label="no memory")
-    axes.set(xlabel="Run", ylabel="Mean rating (simulated rater)", xticks=runs, ylim=(1, 5))
-    axes.legend(frameon=False, loc="lower right", ncols=3)
+def whole_history(session: Session, _: Models) -> str:
+    rated = [f"- {prompt.text} ({prompt.rating} of 5 stars)" for prompt in judged(session)[::-1]]
+    return "\n".join([BASE_PROMPT, "", "Earlier prompts, with the artist's ratings:", *rated, "", CLOSING])
+
+
+def best_and_worst(session: Session, _: Models) -> str:
+    ranked = [f"- {prompt.text}" for prompt in sorted(judged(session), key=lambda prompt: -prompt.rating)]
+    best, worst = ranked[: min(5, len(ranked) * 5 // 8)], ranked[-min(3, len(ranked) * 3 // 8) :]
+    lists = ["The artist's least favourite prompts:", *worst, "", "The artist's favourite prompts:", *best]
+    return "\n".join([BASE_PROMPT, "", *lists, "", CLOSING])
+
+
+def ours(session: Session, models: Models) -> str:
+    examples, phrases = evidence(session, models)
+    seen = guesses.completed(looks.name(examples, phrases), prediction.fit(examples, phrases), phrases)
+    return briefing.brief(lessons_of(session, seen), briefing.Options(base_prompt=BASE_PROMPT)).text
+
+
+def candidates(texts: Sequence[str], models: Models) -> list[Candidate]:
+    return list(map(Candidate, texts, models.meanings(texts)))
+
+
+def evidence(session: Session, models: Models) -> tuple[list[Example], looks.Phrases]:
+    rated = [prompt for prompt in judged(session) if prompt.text]
+    examples = list(map(Example, candidates([p.text for p in rated], models), [p.rating for p in rated]))
+    needed = [*looks.PHRASES, *looks.wanted(examples)]
+    return examples, dict(zip(needed, models.meanings(needed), strict=True))
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    system_prompt: Callable[[Session, Models], str]
+    written_for_each: int = 1
+
+
+ARMS = (
+    Arm("the rated history, whole", whole_history),
+    Arm("the best five and worst three", best_and_worst),
+    Arm("ours", ours),
+    Arm("ours with Pick", ours, WRITTEN_FOR_EACH_PICK),
+)
+
+
+@dataclass
+class Loop:
+    """One arm on one taste."""
+
+    arm: Arm
+    taste: judging.Taste
+    models: Models
+    unsteered: Sequence[str]
+    session: Session = field(default_factory=Session)
+    gains: list[float] = field(default_factory=list)
+    copies: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        """Every arm starts from the same prompts, with the same stars."""
+        self.rate(self._random().sample(self.unsteered, RUNS[0]))
+
+    def _random(self) -> random.Random:
+        return random.Random(f"{self.taste.likes} {self.session.run_count}")
+
+    def request(self, count: int) -> Request:
+        system = self.arm.system_prompt(self.session, self.models)
+        return Request(system, USER, count * self.arm.written_for_each, self._random().randrange(2**31))
+
+    def picked(self, written: Sequence[str], count: int) -> list[str]:
+        if len(written) == count:
+            return list(written)
+        written = sorted(written, key=bool, reverse=True)[: max(count, sum(map(bool, written)))]
+        examples, phrases = evidence(self.session, self.models)
+        past = [example.candidate for example in examples]
+        order = picking.order(candidates(written, self.models), prediction.fit(examples, phrases), past)
+        return [written[at] for at in order[:count]]
+
+    def rate(self, prompts: Sequence[str]) -> None:
+        """The session gets whole stars with noise. The score has no noise, and a copy gains nothing."""
+        texts = [*(prompt.text for prompt in self.session.newest_first()), *prompts]
+        vectors, taste, unsteered = map(self.models.judged, (texts, self.taste, self.unsteered))
+        stars = judging.stars(vectors[-len(prompts) :], taste, unsteered)
+        copies = judging.copies(texts, vectors)[-len(prompts) :]
+        without_memory = judging.stars(unsteered, taste, unsteered).clip(1, 5).mean()
+        self.gains.append(float(np.where(copies, 0, stars.clip(1, 5) - without_memory).mean()))
+        self.copies.append(float(copies.mean()))
+        rng = self._random()
+        ratings = [max(1, min(5, round(float(star) + rng.gauss(0, NOISE)))) for star in stars]
+        self.session = with_rated_run(self.session, prompts, ratings)
+
+
+def unsteered_prompts(models: Models) -> list[str]:
+    written = models.prompts([Request(BASE_PROMPT, USER, 24, seed) for seed in range(UNSTEERED // 24)])
+    return [prompt for prompts in written for prompt in prompts if prompt]
+
+
+def run(loops: Sequence[Loop], models: Models) -> None:
+    for count in RUNS[1:]:
+        for loop, written in zip(loops, models.prompts([loop.request(count) for loop in loops]), strict=True):
+            loop.rate(loop.picked(written, count))
+        print(f"{loops[0].arm.name}: {np.mean([loop.gains[-1] for loop in loops]):.2f}", flush=True)
+
+
+def _error(values: NDArray) -> NDArray:
+    return values.std(axis=0, ddof=1) / len(values) ** 0.5
+
+
+def report(by_arm: dict[str, list[Loop]]) -> None:
+    print("| System prompt |", *(f"Gain after {rated} ratings |" for rated in REPORTED), "Over all runs | Copies |")
+    print("|---|---|---|---|---|")
+    figure = Figure((6.4, 3.4), layout="constrained")
+    axes = figure.subplots()
+    axes.axhline(0, color="grey", linestyle="--", label="no memory")
+    for name, loops in by_arm.items():
+        gains = np.array([loop.gains for loop in loops])
+        columns = [*(gains[:, RATED.index(rated)] for rated in REPORTED), np.average(gains[:, 1:], 1, RUNS[1:])]
+        copies = np.average([loop.copies[1:] for loop in loops], 1, RUNS[1:]).mean()
+        print(
+            f"| {name} |", *(f"{column.mean():.2f} ({_error(column):.2f}) |" for column in columns), f"{copies:.0%} |"
+        )
+        axes.errorbar(RATED, gains.mean(axis=0), _error(gains), marker="o", capsize=2, label=name)
+    axes.set(xlabel="Ratings so far", ylabel="Stars gained (simulated rater)", xticks=RATED)
+    figure.legend(frameon=False, loc="outside lower center", ncols=3)
     figure.savefig(PLOT, dpi=120)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default=MODEL)
-    parser.add_argument("--tastes", type=int, default=4)
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("encoder", type=Path, help=f"a folder with {encoder.NAME}")
+    parser.add_argument("--cache", default=".venv/closed-loop", help="where to keep replies and vectors")
+    parser.add_argument("--tuning", action="store_true", help="use the tuning tastes")
+    parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     args = parser.parse_args()
-    llm = LanguageModel(args.model)
-    sample = [prompt for seed in range(4) for prompt in new_prompts(llm, BASE_PROMPT, 24, seed)]
-    rngs = [random.Random(args.seed + taste) for taste in range(args.tastes)]
-    raters = [taste_in_own_words(sample, rng) for rng in rngs]
-    curves, repeats = zip(*(loop(llm, rater, rng) for rater, rng in zip(raters, rngs, strict=True)), strict=True)
-    without_memory = mean(expected_rating(rater, sample) for rater in raters)
-    plot(curves, without_memory)
-    print(f"No memory: {without_memory:.2f}")
-    for name, runs in (("1-3", slice(3)), ("8-10", slice(-3, None))):
-        means = [mean(curve[runs]) for curve in curves]
-        print(f"Runs {name}: {mean(means):.2f} (sd over tastes {stdev(means):.2f})")
-    by_taste = [mean(shares) for shares in repeats]
-    print(f"Near-duplicates: {mean(by_taste):.1%}; by taste", ", ".join(f"{share:.0%}" for share in by_taste))
+    torch.set_num_threads(args.threads)
+    with shelve.open(args.cache) as cache:
+        models = Models(args.encoder, cache)
+        unsteered, tastes = unsteered_prompts(models), judging.TUNING if args.tuning else judging.HELD_OUT
+        by_arm = {arm.name: [Loop(arm, taste, models, unsteered) for taste in tastes] for arm in ARMS}
+        for loops in by_arm.values():
+            run(loops, models)
+    report(by_arm)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 
 from ..model import limits
 from ..model.feedback import DISLIKED, LIKED
@@ -11,7 +12,8 @@ from ..model.session import Prompt
 from ..text import phrases, tokens
 from . import taste, wishes
 from .gists import Gists
-from .wishes import Look
+from .guesses import GUESSED
+from .looks import Look
 
 DIRECTIONS = ("balanced", "explore", "refine")
 RECENT = 24
@@ -85,7 +87,7 @@ REQUESTS = {
 }
 EXPERIMENT = "If you write three or more prompts, let the last one try a new look instead."
 
-_OPENING = (("replicate", 3), ("looks", 3), ("avoid", 3), ("notes", 2))
+_OPENING = (("replicate", 3), ("looks", 4), ("avoid", 3), ("notes", 2))
 _TRAITS = (("replicate", 1), ("looks", 1), ("avoid", 1))
 _ROUND = {
     "balanced": (("best", 1), ("worst", 1), ("tried", 4), ("notes", 2), *_TRAITS),
@@ -137,14 +139,15 @@ def brief(lessons: Lessons, options: Options) -> Briefing:
         return room
 
     room = take((("rules", len(lessons.rules)), *_OPENING), options.token_budget)
-    if (sections["replicate"].chosen or sections["looks"].chosen) and options.direction != "refine":
-        room = sections["experiment"].take(1, room)
     turns = _ROUND[options.direction]
     # The request speaks of the prompts above it, so it is made only once there are some.
     reserve = min(_estimate("\n\n" + REQUESTS[options.direction]), room // 4)
     room = take(turns, room - reserve) + reserve
     if sections["best"].chosen or (sections["tried"].chosen and options.direction != "refine"):
         room = sections["direction"].take(1, room)
+    # Without it every prompt soon has the same look, and no rating can tell which part of it is liked.
+    if any(sections[name].chosen for name in ("replicate", "looks", "best")) and options.direction != "refine":
+        room = sections["experiment"].take(1, room)
     while any(sections[name].misses < MISSES for name, _ in turns):
         room = take(turns, room)
     parts = [options.base_prompt] if options.base_prompt.strip() else []
@@ -154,8 +157,8 @@ def brief(lessons: Lessons, options: Options) -> Briefing:
 
 
 def tags(lessons: Lessons) -> tuple[str, str]:
-    """For a positive and a negative text encoder. Of alternatives, only the strongest is asked for."""
-    wished = wishes.of(lessons.taste, lessons.looks)
+    """For a positive and a negative text encoder. Of alternatives, only the strongest is asked for, and no guess."""
+    wished = wishes.of(lessons.taste, [look for look in lessons.looks if look.confidence > GUESSED])
     liked = [phrase for style in wished.styles[:1] for phrase in style] + [looks[0] for looks in wished.looks]
     # A LoRA in a negative prompt is loaded all the same.
     return ", ".join(liked), ", ".join(phrase for phrase in wished.avoid if not phrase.startswith("<"))
@@ -167,7 +170,7 @@ def _items(lessons: Lessons, wished: wishes.Wishes, direction: str) -> dict[str,
     noted = list({p.feedback.notes.strip(): p for p in lessons.judged[::-1] if p.feedback.notes.strip()}.values())
     noted.sort(key=lambda prompt: prompt.judged_at)
     best = lessons.best
-    worst = sorted((p for p in lessons.judged if 0 < p.rating <= DISLIKED and p.text), key=lambda p: p.rating)
+    worst = sorted([p for p in lessons.judged if 0 < p.rating <= DISLIKED and p.text], key=attrgetter("rating"))
     recent, loved = ({prompt.text for prompt in islice(some, RECENT)} for some in (lessons.made(), best))
     gists = Gists(recent, loved, wished.wanted)
     examples = islice(_varied(best, wished.avoid, direction), EXPLORING_EXAMPLES if direction == "explore" else None)

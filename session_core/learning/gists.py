@@ -26,6 +26,7 @@ _STYLE = re.compile(
     r"light|lighting|lit|\w*(?:sun|back|day|moon|candle|lamp)(?:light|lit)|glow|shadow|golden hour|tone|palette|colou?r"
     r"|style|aesthetic|mood|atmosphere|composition|lens|film|grain|bokeh|focus|depth|angle|\d+mm|\dk|quality|detailed"
     r"|masterpiece|cinematic|editorial|candid|unposed|\w*realistic|minimalist|monochrome|sepia|pastel|anime|art"
+    r"|hue|shade|painted|bathed|illuminated|captured|rendered"
     r"|watercolou?r|gouache|linocut|score_\w+|свет|освещени\w+|стил\w+|фото\w*)s?\b|<"
     r"|照片|摄影|攝影|写真|插画|风格|風格|色调|光线|光影|逆光|氛围|构图|構図|镜头|胶片|质感|画面|水彩|油画|사진|조명|스타일"
 )

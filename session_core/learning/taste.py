@@ -70,11 +70,13 @@ def learn(examples: Sequence[Prompt], dismissed: Sequence[str] = ()) -> Taste:
 def _rated(examples: Sequence[Prompt]) -> list[Prompt]:
     """Newest first. The same text rated again is one piece of evidence, not two."""
     by_text: dict[str, Prompt] = {}
-    for prompt in examples:
-        if prompt.rating and prompt.text:
-            by_text.setdefault(prompt.text, prompt)
-    rated = list(by_text.values())
-    return rated[:NEWEST_RATINGS] + rated[NEWEST_RATINGS:][-FIRST_RATINGS:]
+    for source, most in ((examples, NEWEST_RATINGS), (examples[-FIRST_RATINGS:], NEWEST_RATINGS + FIRST_RATINGS)):
+        for prompt in source:
+            if len(by_text) == most:
+                break
+            if prompt.rating and prompt.text:
+                by_text.setdefault(prompt.text, prompt)
+    return list(by_text.values())
 
 
 def mentions(text: str, trait: str) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from ..model.feedback import LIKED
 from . import taste
+from .looks import OWN, Look
 from .taste import Taste, Trait
 
 CONFIDENCE = 0.5
@@ -13,21 +13,12 @@ CHANCE_SHARE = 0.4
 """Traits that meet less often than this share of what chance would give are alternatives."""
 
 
-class Look(Protocol):
-    @property
-    def phrase(self) -> str: ...
-    @property
-    def aspect(self) -> str: ...
-    @property
-    def effect(self) -> float: ...
-
-
 @dataclass(frozen=True)
 class Wishes:
     styles: list[list[str]]
     """Alternatives, the strongest first. Each is exact traits that have been liked together."""
     looks: list[list[str]]
-    """For each aspect of a picture, its liked alternatives."""
+    """Groups of alternatives. One of each group is wanted."""
     avoid: list[str]
 
     @property
@@ -39,17 +30,37 @@ def of(learned: Taste, looks: Sequence[Look]) -> Wishes:
     liked, disliked = ([t for t in side if t.confidence >= CONFIDENCE] for side in (learned.replicate, learned.avoid))
     exact = [trait.phrase for trait in (*liked, *disliked)]
     new_looks = [look for look in looks if not _is_part(look.phrase, exact)]
-    by_aspect: dict[str, list[str]] = {}
-    for look in new_looks:
-        if look.effect > 0:
-            by_aspect.setdefault(look.aspect, []).append(look.phrase)
-    asked = Wishes(_styles(liked, learned.ratings), list(by_aspect.values()), [])
+    styles = _styles(liked, learned.ratings)
+    asked = Wishes(styles, _grouped(look for look in new_looks if look.effect > 0 and _suits(look, styles)), [])
     unwanted = [trait.phrase for trait in disliked] + [look.phrase for look in new_looks if look.effect < 0]
     return Wishes(asked.styles, asked.looks, [phrase for phrase in unwanted if not _is_part(phrase, asked.wanted)])
 
 
 def _is_part(phrase: str, others: Iterable[str]) -> bool:
     return any(taste.mentions(other, phrase) for other in others)
+
+
+def _suits(look: Look, styles: Sequence[Sequence[str]]) -> bool:
+    """Whether it has been seen with each style. Pictures that have no prompt cannot say that it has not."""
+    texts = [example.candidate.text for example in look.examples]
+    return not any(texts) or all(any(_is_part(phrase, texts) for phrase in style) for style in styles)
+
+
+def _grouped(looks: Iterable[Look]) -> list[list[str]]:
+    """Looks are alternatives if they are of one aspect, or if no example speaks for both."""
+
+    def rivals(first: Look, second: Look) -> bool:
+        return first.aspect == second.aspect != OWN or set(first.examples).isdisjoint(second.examples)
+
+    groups: list[list[Look]] = []
+    for look in looks:
+        rivalled = [group for group in groups if any(rivals(look, other) for other in group)]
+        # One that rivals two groups would contradict one of them wherever it stood.
+        if len(rivalled) == 1:
+            rivalled[0].append(look)
+        elif not rivalled:
+            groups.append([look])
+    return [[look.phrase for look in group] for group in groups]
 
 
 def _styles(traits: Sequence[Trait], ratings: int) -> list[list[str]]:

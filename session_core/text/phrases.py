@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from .function_words import FUNCTION_WORDS, SURELY_ENGLISH
 
@@ -142,8 +142,9 @@ def rough_words(text: str) -> set[str]:
 
 def boilerplate(prompts: Collection[Collection[str]], least: int, share: float = BOILERPLATE_SHARE) -> set[str]:
     """The words that so many prompts hold that they say nothing about any one. It takes `least` prompts to tell."""
-    counts = Counter(word for words in prompts for word in words)
-    return {word for word, count in counts.items() if count >= max(least, share * len(prompts))}
+    counts = Counter(chain.from_iterable(prompts))
+    enough = max(least, share * len(prompts))
+    return {word for word, count in counts.items() if count >= enough}
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:

@@ -2,15 +2,18 @@
 
 import random
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 
 from comfyui_session_memory.session_core.learning import briefing
 from comfyui_session_memory.session_core.learning.briefing import Options, brief
+from comfyui_session_memory.session_core.learning.examples import Candidate, Example
+from comfyui_session_memory.session_core.learning.looks import Look
 from comfyui_session_memory.session_core.model.session import Session
 from comfyui_session_memory.session_core.nodes.lessons import lessons_of
 from simulation import TUNING, with_rated_run
+
+PICTURE = Example(Candidate(), 5)
 
 
 def lessons_from(stars_by_style):
@@ -23,8 +26,8 @@ def told(lessons, **options):
     return brief(lessons, Options(**options)).text.split("\n")
 
 
-def look(phrase, aspect, effect):
-    return SimpleNamespace(phrase=phrase, aspect=aspect, effect=effect)
+def look(phrase, aspect, effect, prompt=""):
+    return Look(phrase, aspect, effect, 0.9, (Example(Candidate(prompt), 5) if prompt else PICTURE,))
 
 
 def test_alternatives_are_never_asked_for_together():
@@ -90,3 +93,15 @@ def test_asking_for_traits_leaves_room_for_something_new():
     assert briefing.EXPERIMENT in told(lessons)
     assert briefing.EXPERIMENT not in told(lessons, direction="refine")
     assert briefing.EXPERIMENT not in told(lessons_from({"sepia": 3, "teal": 3}))
+
+
+def test_looks_that_no_example_joins_are_alternatives():
+    looks = [look("film noir", "style", 1, "an alley"), look("candy colors", "palette", 1, "a fair")]
+    lessons = replace(lessons_of(Session()), looks=looks)
+    assert told(lessons)[0] == f"{briefing.WORDING['looks'].heading} film noir or candy colors"
+
+
+def test_a_look_that_belongs_to_one_alternative_is_not_asked_of_the_other():
+    lessons = lessons_from({"black and white": 5, "vivid colors": 5, "sepia": 2, "pastel": 2, "teal": 2, "rust": 2})
+    lessons = replace(lessons, looks=[look("candy colors", "palette", 1, "a fair, vivid colors")])
+    assert "candy colors" not in brief(lessons, Options()).text

@@ -43,6 +43,7 @@ export interface Graph {
 
 export interface SavedGraph {
   id: string;
+  extra?: Record<string, unknown>;
   nodes: { id: number | string; widgets_values?: unknown[]; widgets_values_named?: Record<string, unknown> }[];
   definitions?: { subgraphs?: SavedGraph[] };
 }

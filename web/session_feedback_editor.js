@@ -46,6 +46,7 @@ function follow() {
  */
 function renamed(from, to) {
   renames.apply(from, to);
+  banner.withdrawReset(from);
   for (const panel of nodes.panels) panel.renamed(from, to);
   graph().setDirtyCanvas(true);
   follow();

@@ -203,3 +203,16 @@ def test_the_story_template_carries_on_and_shows_its_path(artist, tmp_path):
         artist.run()
         eventually(lambda: path.exists() and f"chapter {chapter}" in path.read_text())  # noqa: B023
     expect(artist.page.locator(".sm-path").first).to_have_text(str(path.resolve()))
+
+
+def test_the_pick_template_turns_to_what_is_liked(artist):
+    artist.open("Keep the best few (no model)")
+    artist.run()
+    expect(artist.card(2)).to_contain_text("a harbour, moonlight, linocut")
+    artist.comfy.rate(artist.session, 1, {1: 1, 2: 5, 3: 1, 4: 1})
+    artist.run()
+    expect(artist.title).to_have_text("Run 2 / 2")
+    texts = [prompt["text"] for prompt in artist.comfy.run(artist.session)["prompts"]]
+    assert [("linocut" in text or "moonlight" in text) and "harbour" not in text for text in texts] == [True] * 4
+    artist.on_node("SessionMemory_Pick", "void node.widgets.at(-1).callback()")
+    expect(artist.dialog.get_by_role("heading", name=artist.session)).to_be_visible()

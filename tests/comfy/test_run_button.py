@@ -159,12 +159,17 @@ def test_a_reset_says_so_and_can_be_undone(artist, tmp_path):
     expect(banner).to_contain_text(f"Session {artist.session} was reset")
     eventually(lambda: not comfy.get("queue")["queue_running"])
     assert (artist.stored(), artist.widget(READER, "reset_session")) == ([0, 0, 0, 0], False)
-    comfy.post("session_memory/rename", session=artist.session, to=f"{artist.session} b")
-    artist.session += " b"
     artist.click("Undo", banner)
     expect(banner).to_contain_text("as it was before the reset")
     assert (artist.stored(), artist.widget(READER, "session_id")) == ([5, 0, 0, 0], artist.session)
     artist.click("Dismiss this message", banner)
+    expect(banner).to_be_hidden()
+
+    artist.set_widget(READER, "reset_session", True)
+    artist.run()
+    expect(banner).to_contain_text("was reset")
+    eventually(lambda: not comfy.get("queue")["queue_running"])
+    comfy.post("session_memory/rename", session=artist.session, to=f"{artist.session} b")
     expect(banner).to_be_hidden()
 
     path, story = tmp_path / "story.txt", "PROMPT: one\nSTATE: rain\n"

@@ -26,8 +26,9 @@ def test_a_new_node_takes_the_workflows_session_or_an_unused_one(artist):
     page = artist.open(START).page
     artist.set_widget(READER, "session_id", "harbour")
     assert artist.paste_copy_of(EDITOR, "session_id") == "harbour"
-    artist.add_node("SessionMemory_Favorites")
-    assert artist.widget("SessionMemory_Favorites", "session_id") == "harbour"
+    for kind in ("SessionMemory_Favorites", "SessionMemory_Pick"):
+        artist.add_node(kind)
+        assert artist.widget(kind, "session_id") == "harbour"
 
     given = set()
     for _ in range(2):
@@ -61,9 +62,9 @@ def test_a_rename_reaches_every_tab_and_undo_step_and_frees_the_old_name(artist)
     other_tab = artist.tab
     load_workflow(page, artist.workflow)
     this_tab = artist.tab
-    artist.add_node("SessionMemory_Favorites")
     artist.run()
     expect(artist.title).to_have_text("Run 1 / 1")
+    artist.add_node("SessionMemory_Pick")
     artist.on_node(READER, f"(node.title = 'edited', {TRACKER}.checkState())")
 
     artist.comfy.post("session_memory/rename", session=old, to=new)

@@ -92,5 +92,5 @@ def test_links_in_the_docs_lead_somewhere():
 
 def test_every_template_has_a_picture():
     templates = list(ROOT.glob("example_workflows/*.json"))
-    assert len(templates) == 5
+    assert len(templates) == 6
     assert all(template.with_suffix(".jpg").exists() for template in templates)

@@ -28,7 +28,7 @@ class Artist(PanelPage):
         if self.nodes_2 and not self.page.evaluate("LiteGraph.vueNodesMode"):
             pytest.skip("this front end has no Nodes 2.0")
         text = (TEMPLATES / f"{template}.json").read_text("utf-8")
-        self.workflow = json.loads(re.sub("first_try|pause_and_pick|local_llm|hosted_llm", self.session, text))
+        self.workflow = json.loads(re.sub("first_try|pause_and_pick|local_llm|hosted_llm|best_few", self.session, text))
         load_workflow(self.page, self.workflow)
         look_at(self.page, EDITOR)
         return self

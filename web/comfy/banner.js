@@ -1,6 +1,6 @@
 import { Panel } from "../panel/panel.js";
 import { undoReset } from "../panel/sessions/undo.js";
-import { asApiError } from "../panel/state/client.js";
+import { asApiError, folded } from "../panel/state/client.js";
 import { countdown } from "../panel/widgets/countdown.js";
 import { openDialog } from "../panel/widgets/dialog.js";
 import { button, el, fill } from "../panel/widgets/dom.js";
@@ -60,13 +60,21 @@ export class Banner {
 
   /** @param {Reset} reset */
   announce(reset) {
-    const notice = this.#resets.get(reset.name) ?? new Notice();
-    this.#resets.set(reset.name, notice);
+    const notice = this.#resets.get(folded(reset.name)) ?? new Notice();
+    this.#resets.set(folded(reset.name), notice);
     this.element.append(notice.element);
     const what = `${reset.kind === "session" ? "Session" : "Context file"} ${reset.name}`;
     notice.say(`${what} was reset. What it held is in the trash.`, async () => {
       notice.say(await undoReset(this.#workspace, reset));
     });
+  }
+
+  /**
+   * Once a name is free for another session, Undo might move that one to the trash.
+   * @param {string} name
+   */
+  withdrawReset(name) {
+    this.#resets.get(folded(name))?.clear();
   }
 
   /** @param {string} session */

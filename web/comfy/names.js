@@ -7,7 +7,7 @@ import { CONTEXT_MANAGER, READER, SESSION_NODES } from "./kinds.js";
 /** @import { Found } from "./graph.js" */
 
 const READER_SETTINGS = ["token_budget", "direction", "base_prompt", "freeze", "max_runs"];
-const TEMPLATE_NAMES = ["first_try", "pause_and_pick", "local_llm", "hosted_llm", "story.txt"];
+const TEMPLATE_NAMES = ["first_try", "pause_and_pick", "local_llm", "hosted_llm", "best_few", "story.txt"];
 
 /** Which session each node of the open workflow is on. */
 export class Names {
@@ -46,8 +46,10 @@ export class Names {
     if (!graph.extra.session_memory_template) return;
     delete graph.extra.session_memory_template;
     const ending = unusedEnding();
-    for (const { node } of everyNode(graph)) {
-      const widget = widgetOf(node, node.type === CONTEXT_MANAGER ? "file_path" : "session_id");
+    const stops = [...everyNode(graph)].flatMap(({ node, around }) =>
+      trail(node, node.type === CONTEXT_MANAGER ? "file_path" : "session_id", around),
+    );
+    for (const { widget } of stops) {
       const name = String(widget?.value);
       if (widget && TEMPLATE_NAMES.includes(name)) setWidget(widget, name.replace(/^\w+/, `$&-${ending}`));
     }

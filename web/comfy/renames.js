@@ -1,7 +1,10 @@
 /** @import { App, Tab } from "../../types/comfy.js" */
-/** @import { Graph } from "../../types/graph.js" */
+/** @import { Graph, SavedGraph } from "../../types/graph.js" */
 /** @import { Names } from "./names.js" */
 /** @typedef {[from: string, to: string]} Rename */
+
+/** Written into an undo step, since newer front ends restore a copy of it. */
+const MISSED = "session_memory_renames";
 
 /**
  * Carries a rename to the open workflow at once, and to the other tabs and to undo steps when they are shown. Only what
@@ -11,7 +14,7 @@ export class Renames {
   #app;
   #graph;
   #names;
-  /** @type {WeakMap<object, Rename[]>} */
+  /** @type {WeakMap<Tab, Rename[]>} */
   #missed = new WeakMap();
 
   /**
@@ -33,8 +36,9 @@ export class Renames {
     this.catchUp();
     this.#names.rename(from, to);
     const { openWorkflows, activeWorkflow } = this.#app.extensionManager.workflow;
-    for (const behind of openWorkflows.flatMap((tab) => [...(tab === activeWorkflow ? [] : [tab]), ...steps(tab)])) {
-      this.#missed.set(behind, [...(this.#missed.get(behind) ?? []), [from, to]]);
+    for (const tab of openWorkflows) {
+      if (tab !== activeWorkflow) this.#missed.set(tab, [...(this.#missed.get(tab) ?? []), [from, to]]);
+      for (const step of steps(tab)) step.extra = { ...step.extra, [MISSED]: [...missedBy(step), [from, to]] };
     }
   }
 
@@ -44,14 +48,24 @@ export class Renames {
     const tracker = tab?.changeTracker;
     // While a workflow loads, the graph is already the new tab's and the active tab still the old one.
     if (!tracker || tracker.activeState.id !== this.#graph().id) return;
-    const renames = this.#missed.get(tab) ?? this.#missed.get(tracker.activeState);
-    if (!renames) return;
+    const renames = this.#missed.get(tab) ?? missedBy(tracker.activeState);
+    if (!renames.length) return;
     this.#missed.delete(tab);
+    delete this.#graph().extra[MISSED];
     for (const [from, to] of renames) this.#names.rename(from, to);
     // As an undo step of its own, this would be undone and made again for ever.
     tracker.activeState = JSON.parse(JSON.stringify(this.#graph().serialize()));
     tracker.updateModified();
   }
+}
+
+/**
+ * @param {SavedGraph} step
+ * @returns {Rename[]}
+ */
+function missedBy(step) {
+  const renames = step.extra?.[MISSED];
+  return Array.isArray(renames) ? renames : [];
 }
 
 /** @param {Tab} tab */

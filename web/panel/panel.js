@@ -11,6 +11,7 @@ import { reloadBroken } from "./review/media.js";
 import { Review } from "./review/review.js";
 import { Sessions } from "./sessions/sessions.js";
 import { soundSwitch } from "./widgets/sound.js";
+import { Encoder } from "./taste/encoder.js";
 import { Taste } from "./taste/taste.js";
 
 /** @import { ApiError } from "./state/client.js" */
@@ -72,7 +73,8 @@ export class Panel {
     );
     root.classList.add("sm-root", "sm-panel");
     root.tabIndex = -1;
-    fill(root, this.#header(), this.#body, this.#footer.element);
+    const offer = new Encoder(workspace.client, { isOffer: true });
+    fill(root, this.#header(), offer.element, this.#body, this.#footer.element);
     this.#listen();
     this.#draw();
     workspace.watch(this);

@@ -10,6 +10,7 @@ export interface Picture {
   original: string | null;
   original_name: string | null;
   video: boolean;
+  predicted: number | null;
   workflow: string | null;
 }
 
@@ -86,24 +87,6 @@ export interface Pause {
   runs: number[];
   node: string;
   seconds_left: number | null;
-}
-
-export interface Trait {
-  phrase: string;
-  effect: number;
-  confidence: number;
-  count: number;
-  mean_with: number;
-  mean_without: number;
-  examples: (Place & { rating: number; text: string })[];
-}
-
-export interface Taste {
-  replicate: Trait[];
-  avoid: Trait[];
-  ratings: number;
-  rules: string[];
-  dismissed: string[];
 }
 
 export interface TrendPoint {

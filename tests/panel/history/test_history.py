@@ -8,7 +8,7 @@ from support.nodes import greys, rate, review, write
 
 
 def tiles_of(panel):
-    return panel.root.locator(".sm-tiles button")
+    return panel.root.locator(".sm-tiles .sm-thumbnail")
 
 
 def choose_filter(panel, label):

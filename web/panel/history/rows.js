@@ -1,28 +1,26 @@
 import { el, fill } from "../widgets/dom.js";
 
-/** @import { RunHeading } from "../types.js" */
+/**
+ * Keys fall down the list. `data` is all that the drawing depends on.
+ * @typedef {{key: number, data: unknown, draw: () => HTMLElement}} Entry
+ */
 
-/** The runs on show, newest first, and the artist's place among them. */
+/** The runs or pictures on show, and the artist's place among them. */
 export class Rows {
-  #draw;
   /** @type {Map<number, {drawn: string, element: HTMLElement}>} */
   #rows = new Map();
   /**
-   * The run at the top, and how far it is scrolled. The browser forgets when the tab is left, and a count of pixels
+   * The row at the top, and how far it is scrolled. The browser forgets when the tab is left, and a count of pixels
    * would not outlast a new run.
-   * @type {{run: number, pixels: number} | undefined}
+   * @type {{key: number, pixels: number} | undefined}
    */
   #place;
   #scroll;
   element = el("div", { class: "sm-runs" });
 
-  /**
-   * @param {HTMLElement} scroll
-   * @param {(run: RunHeading) => HTMLElement} draw
-   */
-  constructor(scroll, draw) {
+  /** @param {HTMLElement} scroll */
+  constructor(scroll) {
     this.#scroll = scroll;
-    this.#draw = draw;
     scroll.addEventListener("scroll", () => this.#notePlace(), { passive: true });
   }
 
@@ -30,18 +28,18 @@ export class Rows {
     return this.#rows.size;
   }
 
-  /** How many runs lie above the artist's place. */
+  /** How many rows lie above the artist's place. */
   get passed() {
-    return [...this.#rows.keys()].filter((run) => run > (this.#place?.run ?? Infinity)).length;
+    return [...this.#rows.keys()].filter((key) => key > (this.#place?.key ?? Infinity)).length;
   }
 
   /**
    * Rows that have not changed are left as they are, with their focus and their pictures.
-   * @param {RunHeading[]} runs
+   * @param {Entry[]} entries
    */
-  show(runs) {
-    const rows = new Map(runs.map((run) => [run.run, this.#rowOf(run)]));
-    for (const [run, row] of this.#rows) if (rows.get(run) !== row) this.#drop(row.element);
+  show(entries) {
+    const rows = new Map(entries.map((entry) => [entry.key, this.#rowOf(entry)]));
+    for (const [key, row] of this.#rows) if (rows.get(key) !== row) this.#drop(row.element);
     this.#rows = rows;
     let next = this.element.firstElementChild;
     for (const { element } of rows.values()) {
@@ -51,11 +49,11 @@ export class Rows {
     this.returnToPlace();
   }
 
-  /** @param {RunHeading[]} runs Older ones. */
-  add(runs) {
-    for (const run of runs.filter(({ run }) => !this.#rows.has(run))) {
-      const row = this.#rowOf(run);
-      this.#rows.set(run.run, row);
+  /** @param {Entry[]} entries Those that come next. */
+  add(entries) {
+    for (const entry of entries.filter(({ key }) => !this.#rows.has(key))) {
+      const row = this.#rowOf(entry);
+      this.#rows.set(entry.key, row);
       this.element.append(row.element);
     }
   }
@@ -68,7 +66,7 @@ export class Rows {
 
   returnToPlace() {
     const place = this.#place;
-    const row = place && [...this.#rows].find(([run]) => run <= place.run)?.[1];
+    const row = place && [...this.#rows].find(([key]) => key <= place.key)?.[1];
     const top = row ? row.element.offsetTop + place.pixels : 0;
     if (Math.abs(this.#scroll.scrollTop - top) > 1) this.#scroll.scrollTop = top;
   }
@@ -76,13 +74,13 @@ export class Rows {
   #notePlace() {
     const top = this.#scroll.scrollTop;
     const found = [...this.#rows].find(([, { element }]) => element.offsetTop + element.offsetHeight > top);
-    if (found) this.#place = top ? { run: found[0], pixels: top - found[1].element.offsetTop } : undefined;
+    if (found) this.#place = top ? { key: found[0], pixels: top - found[1].element.offsetTop } : undefined;
   }
 
-  /** @param {RunHeading} run */
-  #rowOf(run) {
-    const [row, drawn] = [this.#rows.get(run.run), JSON.stringify(run)];
-    return row?.drawn === drawn ? row : { drawn, element: this.#draw(run) };
+  /** @param {Entry} entry */
+  #rowOf({ key, data, draw }) {
+    const [row, drawn] = [this.#rows.get(key), JSON.stringify(data)];
+    return row?.drawn === drawn ? row : { drawn, element: draw() };
   }
 
   /** @param {HTMLElement} element */

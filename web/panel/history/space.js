@@ -33,7 +33,7 @@ export class Space {
 }
 
 /** @param {number} bytes */
-function size(bytes) {
+export function size(bytes) {
   const [unit, each] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
   return `${(bytes / each).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${unit}`;
 }

@@ -1,33 +1,64 @@
 /** A run as History shows it: a tile for each picture, above the words of its prompt. */
 
-import { el, when } from "../widgets/dom.js";
+import { button, el, when } from "../widgets/dom.js";
 
 /** @import { Client } from "../state/client.js" */
 /** @import { Goal, Picture, Prompt, RunHeading } from "../types.js" */
+/**
+ * @typedef {object} Actions
+ * @property {Client} client
+ * @property {(goal: Goal) => void} open
+ * @property {(picture: string, name: string) => void} findSimilar
+ */
 
 const COLUMNS = 4;
 const MOST_CHARACTERS = 400;
 
 /**
  * @param {RunHeading} run
- * @param {Client} client
- * @param {(goal: Goal) => void} open
+ * @param {Actions} actions
  */
-export function runRow({ run, run_id, created, prompts }, client, open) {
-  const groups = prompts.map((prompt) => {
-    const name = `Run ${run}, prompt ${prompt.number}`;
-    const opener = (/** @type {number | null} */ picture) => () =>
-      open({ run, run_id, number: prompt.number, picture });
-    const tiles = prompt.pictures.map((picture) => pictureTile(name, prompt, picture, client, opener(picture.number)));
-    return group(prompt, tiles.length ? tiles : [textTile(name, prompt, opener(null))]);
-  });
-  const time = created && el("span", { class: "sm-muted" }, when(created));
+export function runRow(run, actions) {
+  const time = run.created && el("span", { class: "sm-muted" }, when(run.created));
   return el(
     "div",
     { class: "sm-run" },
-    el("div", { class: "sm-row" }, el("strong", {}, `Run ${run}`), time),
-    el("div", { class: "sm-tiles" }, ...groups),
+    el("div", { class: "sm-row" }, el("strong", {}, `Run ${run.run}`), time),
+    el("div", { class: "sm-tiles" }, ...groups(run, actions)),
   );
+}
+
+/**
+ * One place in a ranking.
+ * @param {RunHeading} run With one picture.
+ * @param {Actions} actions
+ */
+export function rankedTile(run, actions) {
+  const predicted = run.prompts[0].pictures[0]?.predicted;
+  const guess = predicted != null && el("span", { class: "sm-muted" }, ` · guess ${predicted.toFixed(1)}★`);
+  const heading = el("div", { class: "sm-one-line" }, el("strong", {}, `Run ${run.run}`), guess);
+  return el("div", { class: "sm-run" }, heading, el("div", { class: "sm-tiles" }, ...groups(run, actions)));
+}
+
+/**
+ * @param {RunHeading} run
+ * @param {Actions} actions
+ */
+function groups({ run, run_id, prompts }, { client, open, findSimilar }) {
+  return prompts.map((prompt) => {
+    const { number } = prompt;
+    const tiles = prompt.pictures.map((picture) => {
+      const name = `Run ${run}, prompt ${number}, image ${picture.number + 1}`;
+      const similar = button("Similar", () => findSimilar(`${run}-${number}-${picture.number}`, name), {
+        class: "sm-badge sm-similar",
+        "aria-label": `Similar pictures to ${name}`,
+      });
+      const opening = () => open({ run, run_id, number, picture: picture.number });
+      return el("div", { class: "sm-cell" }, pictureTile(name, prompt, picture, client, opening), similar);
+    });
+    if (tiles.length) return group(prompt, tiles);
+    return group(prompt, [textTile(`Run ${run}, prompt ${number}`, prompt, () => open({ run, run_id, number }))]);
+  });
 }
 
 /**
@@ -61,7 +92,7 @@ function pictureTile(name, prompt, { number, url, rating, flawed, video }, clien
     "button",
     { class: `sm-thumbnail ${flawed ? "sm-rejected" : ""}`, onclick },
     el("img", { loading: "lazy", decoding: "async", draggable: "false", src, alt: "" }),
-    el("span", { class: "sm-unseen" }, `${name}, image ${number + 1}`),
+    el("span", { class: "sm-unseen" }, name),
     video && el("span", { class: "sm-badge sm-clip-mark" }, "▶ Clip"),
     verdict.length > 0 && el("span", { class: "sm-badge" }, verdict.join(" · ")),
   );

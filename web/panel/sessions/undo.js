@@ -1,7 +1,6 @@
 import { asApiError, sameSession } from "../state/client.js";
 
 /** @import { Workspace } from "../state/workspace.js" */
-/** @import { TrashItem } from "../types.js" */
 /** @typedef {{kind: "session" | "context", name: string, item: string}} Reset */
 
 /**
@@ -10,15 +9,11 @@ import { asApiError, sameSession } from "../state/client.js";
  * @param {Reset} reset
  * @returns {Promise<string>} What to tell the artist.
  */
-export async function undoReset(workspace, reset) {
-  const { client, outbox } = workspace;
-  /** @type {{items: TrashItem[]}} */
-  const { items } = await client.get("trash");
-  // The session may have been renamed since, and its old name taken by another.
-  const { name } = items.find(({ id }) => id === reset.item) ?? reset;
+export async function undoReset(workspace, { kind, name, item }) {
   // First, so that nothing else is touched if the item has left the trash.
-  const restored = await workspace.restore(reset.item);
-  if (reset.kind === "session" && !sameSession(restored.name, name)) {
+  const restored = await workspace.restore(item);
+  if (kind === "session" && !sameSession(restored.name, name)) {
+    const { client, outbox } = workspace;
     try {
       await client.post("delete_session", { session: name });
       await client.post("rename", { session: restored.name, to: name });
@@ -28,5 +23,5 @@ export async function undoReset(workspace, reset) {
     await outbox.flush(name);
     workspace.poll();
   }
-  return `${name} is as it was before the reset. Anything added since is in the trash.`;
+  return `${name} is as it was before the reset. Anything added to it since is in the trash.`;
 }

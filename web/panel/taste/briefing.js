@@ -10,6 +10,8 @@ const ITEMS = {
   avoid: "disliked trait",
   notes: "note",
   best: "liked prompt",
+  worst: "disliked prompt",
+  looks: "liked look",
   tried: "earlier subject",
 };
 

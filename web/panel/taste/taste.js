@@ -1,30 +1,23 @@
 import { Loader } from "../history/loader.js";
 import { asApiError } from "../state/client.js";
-import { button, counted, el, fill, iconButton, message } from "../widgets/dom.js";
+import { el } from "../widgets/dom.js";
 import { Notice } from "../widgets/notice.js";
+import { Encoder } from "./encoder.js";
+import { Findings } from "./findings.js";
 import { Rules } from "./rules.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
-/** @import { Place, Taste as Learned, Trait } from "../types.js" */
+/** @import { Place } from "../types.js" */
+/** @import { Learned } from "./types.js" */
 
 /** What has been learned, with its evidence, and the artist's own rules. */
 export class Taste {
   #cursor;
-  #open;
+  #findings;
   #session = "";
-  #drawn = "";
   #loader = new Loader(() => this.refresh());
   #notice = new Notice();
-  /** @type {Set<string>} */
-  #unfolded = new Set();
-  #traits = el("div", { class: "sm-stack" });
   #rules = new Rules((old, text) => this.#changeRule(old, text));
-  element = el(
-    "div",
-    { class: "sm-view sm-taste" },
-    el("div", { class: "sm-scroll sm-stack", tabindex: -1 }, this.#loader.problem, this.#traits, this.#rules.element),
-    this.#notice.element,
-  );
 
   /**
    * @param {Cursor} cursor
@@ -32,7 +25,12 @@ export class Taste {
    */
   constructor(cursor, open) {
     this.#cursor = cursor;
-    this.#open = open;
+    const { client } = cursor.workspace;
+    this.#findings = new Findings(client, open, (phrase, dismissed) => this.#dismiss(phrase, dismissed));
+    const encoder = new Encoder(client, { progressed: () => this.refresh() });
+    const parts = [this.#loader.problem, encoder.element, this.#findings.element, this.#rules.element];
+    const scroll = el("div", { class: "sm-scroll sm-stack", tabindex: -1 }, ...parts);
+    this.element = el("div", { class: "sm-view sm-taste" }, scroll, this.#notice.element);
   }
 
   async refresh() {
@@ -40,31 +38,14 @@ export class Taste {
     if (session !== this.#session) {
       this.#session = session;
       this.#notice.clear();
-      this.#drawn = "";
-      fill(this.#traits);
+      this.#findings.clear();
       this.#rules.show(session, []);
     }
     /** @type {Learned | undefined} */
     const learned = await this.#loader.load(workspace.client.get("taste", { session }), session);
     if (!learned) return;
-    this.#showTraits(learned);
+    this.#findings.show(learned);
     this.#rules.show(session, learned.rules);
-  }
-
-  /** @param {Learned} learned */
-  #showTraits({ replicate, avoid, dismissed, ratings }) {
-    // A button that is replaced between press and release is not clicked.
-    const drawn = JSON.stringify([replicate, avoid, dismissed, ratings]);
-    if (drawn === this.#drawn) return;
-    this.#drawn = drawn;
-    const advice = `${counted(ratings, "rating")} so far. Keep rating, the poor prompts too: traits show after a few dozen.`;
-    fill(
-      this.#traits,
-      !replicate.length && !avoid.length && message("No clear traits yet", advice),
-      ...section("You like", replicate.map(this.#row)),
-      ...section("You dislike", avoid.map(this.#row)),
-      ...section("Dismissed", dismissed.map(this.#dismissedRow)),
-    );
   }
 
   /**
@@ -102,48 +83,4 @@ export class Taste {
     else this.#notice.clear();
     return !error;
   }
-
-  /** @param {Trait} trait */
-  #row = (trait) => {
-    const { phrase, effect, count, confidence } = trait;
-    const size = `${effect > 0 ? "+" : "−"}${Math.abs(effect).toFixed(1)}★`;
-    const sureness = confidence >= 0.9 ? "" : confidence >= 0.5 ? " · likely" : " · unsure";
-    const examples = trait.examples.map((example) =>
-      button(`${example.rating}★ Run ${example.run}: ${example.text}`, () => this.#open(example), {
-        class: "sm-link sm-one-line",
-      }),
-    );
-    const means = `${trait.mean_with.toFixed(1)} stars on average with it, ${trait.mean_without.toFixed(1)} without.`;
-    const details = el(
-      "details",
-      {
-        class: "sm-grow",
-        open: this.#unfolded.has(phrase),
-        ontoggle: () => (details.open ? this.#unfolded.add(phrase) : this.#unfolded.delete(phrase)),
-      },
-      el(
-        "summary",
-        {},
-        el("strong", {}, phrase),
-        el("span", { class: "sm-muted" }, ` ${size} · ${counted(count, "prompt")}${sureness}`),
-      ),
-      el("div", { class: "sm-evidence" }, el("p", {}, means), ...examples),
-    );
-    const dismiss = iconButton("close", `Dismiss ${phrase}`, () => this.#dismiss(phrase, true));
-    return el("li", { class: `sm-row sm-trait ${effect > 0 ? "sm-liked" : "sm-disliked"}` }, details, dismiss);
-  };
-
-  /** @param {string} phrase */
-  #dismissedRow = (phrase) => {
-    const control = button("Bring back", () => this.#dismiss(phrase, false), { "aria-label": `Bring back ${phrase}` });
-    return el("li", { class: "sm-row" }, el("span", { class: "sm-grow" }, phrase), control);
-  };
-}
-
-/**
- * @param {string} title
- * @param {HTMLElement[]} rows
- */
-function section(title, rows) {
-  return rows.length ? [el("h2", {}, title), el("ul", { class: "sm-list" }, ...rows)] : [];
 }

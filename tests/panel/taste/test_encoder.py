@@ -92,6 +92,10 @@ def test_taste_names_looks_with_their_pictures_what_wins_and_how_well_it_predict
         expect(panel.root).not_to_contain_text("72%")
 
 
+def find_similar(panel, tile):
+    panel.click("Similar pictures", panel.root.locator(".sm-cell", has_text=tile))
+
+
 def coloured_session(page, api):
     """Red is liked and blue is not, whatever the prompt. The last run is unrated, and its second picture is red."""
     for run, subject in enumerate(SUBJECTS, 1):
@@ -119,7 +123,7 @@ def test_history_ranks_by_promise_likeness_and_meaning(page, api, studio, monkey
     expect(tiles.first).to_have_accessible_name("Run 8, prompt 2, image 1")
     expect(panel.root.locator(".sm-run").first).to_contain_text(re.compile(r"guess [345]\.\d★"))
 
-    panel.click("Similar pictures to Run 8, prompt 1, image 1")
+    find_similar(panel, "Run 8, prompt 1, image 1")
     expect(panel.root).to_contain_text("the most alike first")
     expect(tiles.nth(2)).to_contain_text("1★")
     assert panel.accessibility_faults() == []
@@ -134,7 +138,7 @@ def test_history_ranks_by_promise_likeness_and_meaning(page, api, studio, monkey
 
 def test_without_the_encoder_similar_pictures_says_what_to_do(panel):
     panel.click("History")
-    panel.click("Similar pictures to Run 2, prompt 1, image 1")
+    find_similar(panel, "Run 2, prompt 1, image 1")
     expect(panel.root).to_contain_text("Download it in the panel's Taste tab")
     panel.click("Stop showing similar pictures")
     expect(panel.root).not_to_contain_text("Download it in the panel's Taste tab")

@@ -51,7 +51,7 @@ function groups({ run, run_id, prompts }, { client, open, findSimilar }) {
       const name = `Run ${run}, prompt ${number}, image ${picture.number + 1}`;
       const similar = button("Similar", () => findSimilar(`${run}-${number}-${picture.number}`, name), {
         class: "sm-badge sm-similar",
-        "aria-label": `Similar pictures to ${name}`,
+        "aria-label": "Similar pictures",
       });
       const opening = () => open({ run, run_id, number, picture: picture.number });
       return el("div", { class: "sm-cell" }, pictureTile(name, prompt, picture, client, opening), similar);

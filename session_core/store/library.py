@@ -53,7 +53,8 @@ class Library:
         self.on_change: Callable[[str], None] = lambda _: None
         self._lock = disk.Lock(self.root / ".lock")
         self._cache: Lru[str, Session] = Lru(CACHED_BYTES)
-        self._caching = threading.RLock()
+        self._caching: dict[str, threading.RLock] = {}
+        """One for each file, so that the first read of a large session holds up no other."""
         self._found: dict[str, str] = {}
 
     def path(self, *parts: str, under: Path | None = None) -> Path:
@@ -123,7 +124,7 @@ class Library:
             if known and known.version == disk.version(path):
                 return known
             # Another thread may be about to put this very state in the cache.
-            with self._caching:
+            with self._caching.setdefault(path.name, threading.RLock()):
                 # The version comes first: if a write slips in between, the next read sees a difference.
                 version, known = disk.version(path), self._cache.get(path.name)
                 if known and known.version == version:
@@ -139,7 +140,7 @@ class Library:
         """Replace a session's file, and then its backup. Hold the lock."""
         session = session if session.identity else replace(session, identity=secrets.token_hex(8))
         chunks = session_file.encode(session)
-        with self._caching:
+        with self._caching.setdefault(files.document.name, threading.RLock()):
             self.write_file(files.document, chunks)
             session = self._remember(files.document, session, disk.version(files.document), sum(map(len, chunks)))
         try:

@@ -51,7 +51,7 @@ class TasteRoutes:
             "winners": [asdict(winner) for winner in seen.winners],
             "accuracy": accuracy and {**asdict(accuracy), "beats_guessing": bool(accuracy.beats_guessing)},
             "sees": any(example.candidate.meaning is not None for example in seen.examples),
-            "ratings": exact.ratings,
+            "ratings": round(sum(example.weight for example in seen.examples if example.rating)),
             "rules": session.rules,
             "dismissed": session.dismissed,
         }

@@ -31,7 +31,7 @@ def four():
 def test_a_prompt_shows_its_best_pictures_stars(api, four):
     for picture, stars in enumerate((2, 1, 5, 1)):
         judge(1, 1, picture, stars)
-    assert shown(api) == (5, [2, 1, 5, 1])
+    assert (shown(api), api.get("taste", session="s")["ratings"]) == ((5, [2, 1, 5, 1]), 4)
     assert read()[1] == 'REPLICATE (run 1, prompt 1, 5 of 5 stars): "a fox"'
     assert int(Favorites().pick("s", 4, 4)[1][0].mean() * 255) == 30
 
@@ -42,6 +42,7 @@ def test_rating_a_prompt_rates_the_pictures_that_it_has_as_one_judgement(api, fo
     judge(1, 1, 0, 2)
     assert shown(api) == (4, [2, 4, 4, 4, 0])
     assert [verdict.together for verdict in load().runs[1].feedback[1].pictures.values()] == [False, True, True, True]
+    assert api.get("taste", session="s")["ratings"] == 2
     rate(1, 1, 1, seen=[0, 1])
     assert shown(api) == (4, [1, 1, 4, 4, 0])
     rate(1, 1, 0)

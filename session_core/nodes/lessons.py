@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from ..learning import looks, prediction, settings, taste
+from ..learning import guesses, looks, prediction, settings, taste
 from ..learning.briefing import Lessons
 from ..learning.examples import Candidate, Example
 from ..model.feedback import LIKED
@@ -78,12 +78,17 @@ class Learned:
     def looks(self) -> "list[looks.Look]":
         return looks.name(self.examples, self._phrases, self._dismissed)
 
+    @cached_property
+    def steering(self) -> "list[looks.Look]":
+        """What the LLM is asked for: the named looks, and until there are enough of those, guesses."""
+        return guesses.completed(self.looks, self.predictor, self._phrases, self._dismissed)
+
     def name_looks(self, identity: str) -> None:
         """Have them ready for `latest_looks`. A new run that is not yet rated changes nothing."""
         basis = (self._dismissed, [(one.place, one.rating, one.flawed, one.candidate.text) for one in self.examples])
         known = self._sight.named.get(identity)
         if known is None or known[0] != basis:
-            self._sight.named.put(identity, (basis, self.looks))
+            self._sight.named.put(identity, (basis, self.steering))
 
     @cached_property
     def winners(self) -> list[settings.Winner]:
@@ -101,7 +106,7 @@ def latest_looks(stored: StoredSession, session: Session, sight: Sight) -> Seque
     """For a job, which should not wait: those last named in the background, which may be a rating or two behind."""
     named = sight.named.get(session.identity) if sight.is_ready else None
     if named is None:
-        return learned(stored, session, sight).looks if sight.cache.stamp() else ()
+        return learned(stored, session, sight).steering if sight.cache.stamp() else ()
     return [look for look in named[1] if look.phrase not in session.dismissed]
 
 

@@ -1,5 +1,6 @@
 """Background encoding, and what the routes and the Pick node make of the vectors."""
 
+import re
 import threading
 
 import pytest
@@ -132,6 +133,16 @@ def test_pictures_are_predicted_ranked_and_found_by_what_they_show(api, studio, 
     assert set(found(search="vixen")[1]) == {(1, 0), (1, 1)}
     assert "ranked" not in api.get("history", session="s", search="fox")
     assert api.get("taste", session="s")["sees"]
+
+
+def test_what_only_the_pictures_show_reaches_the_llm(api, studio, monkeypatch, loves_red):
+    blind = read()[4]
+    install(studio, monkeypatch)
+    caught_up(api)
+    asked = [line for line in read()[4].split("\n") if line not in blind]
+    assert any(re.match(r"Never use:.*\bblue\b", line) for line in asked), asked
+    assert any(line.startswith("The look to aim for:") for line in asked), asked
+    assert api.post("briefing", session="s")["text"] == read()[4]
 
 
 def test_a_rewording_is_a_repeat(api, studio, monkeypatch):

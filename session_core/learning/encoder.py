@@ -11,18 +11,18 @@ from PIL import Image
 
 from ..text.phrases import READ_CHARACTERS
 from .tokenizer import Tokenizer
-from .vectors import WIDTH, Rows, unit
+from .vectors import WIDTH, Rows, Vector, unit
 
 if TYPE_CHECKING:
     from .siglip import Tower
 
 NAME = "google/siglip2-base-patch16-224"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-VERSION = "siglip2-base-1"
+VERSION = "siglip2-base-2"
 """Changes whenever the vectors would."""
 MOST_PIECES = 12
 """Of one text. Each costs as much as a text of its own."""
-_PICTURES_AT_ONCE, _PIECES_AT_ONCE = 4, 16
+_PIECES_AT_ONCE = 16
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _CLAUSE_END = re.compile(r"(?<=[,;，、；])")
 
@@ -38,13 +38,7 @@ class Encoder:
 
     def pictures(self, images: Sequence[Image.Image]) -> Rows:
         """A row for each, laid out as vectors.py says."""
-        rows = [np.zeros((0, 2 * WIDTH), np.float32)] if not images else []
-        for start in range(0, len(images), _PICTURES_AT_ONCE):
-            size = (self._vision.side, self._vision.side)
-            batch = images[start : start + _PICTURES_AT_ONCE]
-            pixels = np.array([image.convert("RGB").resize(size, Image.Resampling.BILINEAR) for image in batch])
-            rows.append(np.hstack([unit(part) for part in self._vision.see(pixels)]))
-        return np.concatenate(rows)
+        return np.array([self._picture(image.convert("RGB")) for image in images], np.float32).reshape(-1, 2 * WIDTH)
 
     def texts(self, texts: Sequence[str]) -> Rows:
         """A unit row for each: the mean of its sentences, because the model was trained on short captions."""
@@ -57,6 +51,14 @@ class Encoder:
             tokens = np.array([self._tokenizer.row(piece, self._text.positions) for piece in batch], np.int64)
             vectors.update(zip(batch, unit(self._text.read(tokens)), strict=True))
         return unit(np.array([np.mean([vectors[piece] for piece in each], axis=0) for each in pieces]))
+
+    def _picture(self, image: Image.Image) -> Vector:
+        """The mean of two views: the whole, and the middle at twice the size, where the finish can be seen."""
+        (width, height), size = image.size, (self._vision.side, self._vision.side)
+        reach = min(width, height) / 4
+        middle = (width / 2 - reach, height / 2 - reach, width / 2 + reach, height / 2 + reach)
+        views = np.array([image.resize(size, Image.Resampling.BILINEAR, box) for box in (None, middle)])
+        return np.concatenate([unit(unit(part).mean(axis=0)) for part in self._vision.see(views)])
 
     def _pieces(self, text: str) -> list[str]:
         # The tokenizer refuses half a surrogate pair, which JSON can carry.

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .examples import FLAWED_STARS, Example, prompt_groups
 from .process import Floats
+from .vectors import products
 
 NOISE = 0.5
 """The variance of a rating that is expected, with the weight of NOISE_RATINGS ratings."""
@@ -48,7 +49,7 @@ class Evidence:
     def chance(self, features: Floats) -> float:
         """How often shuffled ratings follow the features, taken together, as closely as the real ones do."""
         shuffled = np.random.default_rng(0).permuted(np.tile(self._unexplained, (SHUFFLES, 1)), axis=1)
-        closeness = np.square(np.vstack([self._unexplained, shuffled]) @ features.T).sum(axis=1)
+        closeness = np.square(products(np.vstack([self._unexplained, shuffled]), features)).sum(axis=1)
         return float(np.mean(closeness >= closeness[0] * (1 - 1e-9)))
 
     def explain(self, features: Floats, at: int) -> Floats:

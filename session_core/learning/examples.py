@@ -24,6 +24,10 @@ class Candidate:
     """Its row from `Encoder.pictures`, which is longer than a meaning."""
     recipe: Recipe = field(default_factory=Recipe)
 
+    @property
+    def is_rendered(self) -> bool:
+        return self.picture is not None or bool(self.recipe.settings)
+
 
 @dataclass(frozen=True, eq=False)
 class Example:

@@ -15,8 +15,9 @@ from .examples import Example
 from .lookspace import LookSpace
 from .prediction import Predictor
 from .process import Floats
+from .settings import with_best_recipes
 from .star_model import MIDDLE
-from .vectors import Phrases, stacked
+from .vectors import Phrases, products, stacked
 from .vocabulary import FIXED_TEXTS, LOOKS, UNPOPULAR
 
 PHRASES = FIXED_TEXTS
@@ -65,13 +66,16 @@ def _own_phrases(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(phrase for phrase in whole if "<" not in phrase))
 
 
-def name(examples: Sequence[Example], phrases: Phrases, dismissed: Sequence[str] = ()) -> list[Look]:
-    """The strongest first. A dismissed look is left out, and no synonym takes its place."""
+def name(examples: Sequence[Example], phrases: Phrases, dismissed: Sequence[str] = (), fitted: Predictor | None = None) -> list[Look]:
+    """The strongest first. A dismissed look is left out, and no synonym takes its place.
+
+    `fitted` is the predictor of these examples, which saves most of the time if it is at hand.
+    """
     if not (space := lookspace.of(phrases)):
         return []
     rated = [
         example
-        for example in Predictor(examples, space).examples
+        for example in with_best_recipes((fitted or Predictor(examples, space)).examples)
         if example.candidate.picture is not None or example.candidate.meaning is not None
     ]
     if len(rated) < LEAST_IN_COMMON:
@@ -90,7 +94,7 @@ class _Table:
         self._directions = space.looks
         if own:
             self._directions = np.vstack([space.looks, space.directions(stacked(list(own.values()))[1])])
-        raw = (self._directions @ space.points([example.candidate for example in rated])[1].T).astype(float)
+        raw = products(self._directions, space.points([example.candidate for example in rated])[1]).astype(float)
         self._presence = (raw - raw.mean(axis=0)) / (raw.std(axis=0) + 1e-9)
         # Pictures and texts answer to a phrase on different scales.
         self._scores, seen = np.zeros_like(raw), np.array([each.candidate.picture is not None for each in rated])
@@ -110,7 +114,7 @@ class _Table:
         strengths = abs(slopes) * features.std(axis=1) ** 1.5
         better = evidence.stars - np.average(evidence.stars, weights=evidence.weights)
         for at in np.argsort(-strengths)[: np.count_nonzero(strengths >= LEAST_STRENGTH * strengths.max())].tolist():
-            confidence, more = probability(factors[at] + math.log(PRIOR_ODDS)), self._scores[at] > 0
+            confidence, more = probability(float(factors[at]) + math.log(PRIOR_ODDS)), self._scores[at] > 0
             speaking = more & (self._presence[at] > PRESENT) & (better * slopes[at] > 0)
             if confidence >= LEAST_CONFIDENCE and speaking.sum() >= LEAST_SHOWN:
                 effect = evidence.mean(more) - evidence.mean(~more)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from .examples import Candidate
-from .vectors import Phrases, Placed, Rows, stacked, unit
-from .vocabulary import APPEAL, FIXED_TEXTS, LOOKS
+from .vectors import Phrases, Placed, Rows, products, stacked, unit
+from .vocabulary import FIXED_TEXTS, LOOKS, POPULAR, UNPOPULAR, VERDICTS
 
 
 class LookSpace:
@@ -16,7 +16,10 @@ class LookSpace:
 
         self._any_text = rows(LOOKS).mean(axis=0)
         self.looks = self.directions(rows(LOOKS))
-        self.appeal = unit(np.sum([unit(rows(good).mean(axis=0) - rows(bad).mean(axis=0)) for good, bad in APPEAL], 0))
+        sides = (*VERDICTS, (POPULAR, UNPOPULAR))
+        self.merits = unit(np.array([rows(good).mean(axis=0) - rows(bad).mean(axis=0) for good, bad in sides]))
+        self.appeal = unit(unit(self.merits[:-1].sum(axis=0)) + self.merits[-1])
+        """The direction of what most people like."""
 
     def directions(self, meanings: Rows) -> Rows:
         """What sets texts apart from text in general. Left in, that part would swamp their likeness to pictures."""
@@ -32,7 +35,7 @@ class LookSpace:
 
     def profiles(self, candidates: Sequence[Candidate]) -> Placed:
         places, rows = self.points(candidates)
-        return places, unit(rows @ self.looks.T) if len(places) else rows
+        return places, unit(products(rows, self.looks)) if len(places) else rows
 
 
 def of(phrases: Phrases) -> LookSpace | None:

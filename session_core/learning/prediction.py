@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -12,14 +12,17 @@ from .accuracy import Accuracy
 from .examples import FLAWED_STARS, Candidate, Example
 from .lookspace import LookSpace
 from .process import Floats
+from .settings import with_best_recipes
 from .star_model import MIDDLE, StarModel
 from .vectors import Phrases
 
 MOST_EXAMPLES = 320
 OLD_EXAMPLES = 64
 """Of those, so many are older ones with the stars that have become rare."""
-CHANGE_EVIDENCE = 6.0
+CHANGE_EVIDENCE = 2.5
+"""A log Bayes factor."""
 LEAST_SINCE_CHANGE = 6
+FLAWS_AMONG = 160
 AT_ONCE = 2000
 
 
@@ -30,27 +33,55 @@ def fit(examples: Sequence[Example], phrases: Phrases) -> "Predictor":
 class Predictor:
     def __init__(self, examples: Sequence[Example], space: LookSpace | None) -> None:
         kept = _remembered([example for example in examples if example.rating and not example.flawed])
-        self._taste = StarModel(kept, space)
+        self._space, self._taste = space, StarModel(kept, space)
         if since := _since_change(self._taste):
             self._taste = StarModel(kept[:since], space)
         self.examples = self._taste.examples
         """Those that tell the present taste."""
-        self.knows_anything = bool(kept) or any(example.flawed for example in examples)
-        self._flaws = _Flaws(examples)
+        self.knows_anything = any(example.rating or example.flawed for example in examples)
+        judged = (each for each in examples if each.candidate.is_rendered and (each.rating or each.flawed))
+        self._renders_judged = list(islice(judged, FLAWS_AMONG))
 
     def predict(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
         """Unrounded stars, and the standard deviation of the rating about them."""
         stars, spread = np.zeros((2, len(candidates)))
-        for start in range(0, len(candidates), AT_ONCE):
-            part = slice(start, start + AT_ONCE)
-            stars[part], spread[part] = self._taste.predict(candidates[part])
-            stars[part] -= self._flaws.risk(candidates[part]) * np.maximum(stars[part] - FLAWED_STARS, 0)
+        rendered = np.array([candidate.is_rendered for candidate in candidates], bool)
+        for chosen, predict in ((rendered, self._renders), (~rendered, lambda some: self._prompts.predict(some))):
+            places = np.flatnonzero(chosen)
+            for start in range(0, len(places), AT_ONCE):
+                part = places[start : start + AT_ONCE]
+                stars[part], spread[part] = predict([candidates[at] for at in part.tolist()])
         return _within_stars(stars), spread
 
     @cached_property
     def accuracy(self) -> Accuracy | None:
         """None while there are too few ratings to tell."""
         return accuracy.of(self.examples, _within_stars(self._taste.left_out())) if self.examples else None
+
+    def _renders(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
+        stars, spread = self._taste.predict(candidates)
+        if self._flaws:
+            soundness, _ = self._flaws.predict([_without_prompt(candidate) for candidate in candidates])
+            risk = np.clip((MIDDLE - soundness) / (MIDDLE - 1), 0, 1)
+            stars = stars - risk * np.maximum(stars - FLAWED_STARS, 0)
+        return stars, spread
+
+    @cached_property
+    def _prompts(self) -> StarModel:
+        if not any(example.candidate.is_rendered for example in self.examples):
+            return self._taste
+        return StarModel(with_best_recipes(self.examples), self._space, sees=False)
+
+    @cached_property
+    def _flaws(self) -> StarModel | None:
+        """It gives a flawed render one star and a sound one three, by picture and recipe alone."""
+        if not any(example.flawed for example in self._renders_judged):
+            return None
+        judged = [
+            Example(_without_prompt(example.candidate), 1 if example.flawed else 3, example.weight)
+            for example in self._renders_judged
+        ]
+        return StarModel(judged, None)
 
 
 def _remembered(examples: list[Example]) -> list[Example]:
@@ -79,23 +110,5 @@ def _within_stars(stars: Floats) -> Floats:
     return stars - np.sign(stars - MIDDLE) * (beyond - beyond / (1 + 2 * beyond))
 
 
-class _Flaws:
-    """The chance that a render is flawed, from its picture and recipe alone, so that no prompt is blamed."""
-
-    def __init__(self, examples: Sequence[Example]) -> None:
-        judged = [
-            replace(example, candidate=_rendering(example.candidate), rating=1 if example.flawed else round(MIDDLE))
-            for example in examples[:MOST_EXAMPLES]
-        ]
-        self._model = StarModel(judged, None) if any(example.flawed for example in judged) else None
-
-    def risk(self, candidates: Sequence[Candidate]) -> Floats:
-        if not self._model:
-            return np.zeros(len(candidates))
-        stars, _ = self._model.predict([_rendering(candidate) for candidate in candidates])
-        rendered = [each.picture is not None or bool(each.recipe.settings) for each in candidates]
-        return np.clip((MIDDLE - stars) / (MIDDLE - 1), 0, 1) * rendered
-
-
-def _rendering(candidate: Candidate) -> Candidate:
+def _without_prompt(candidate: Candidate) -> Candidate:
     return Candidate(picture=candidate.picture, recipe=candidate.recipe)

@@ -41,11 +41,19 @@ def breaks(covariance: Floats, targets: Floats) -> Floats:
     """At [k], the log Bayes factor of the first k targets and the rest coming from two unrelated functions."""
 
     def running(covariance: Floats, targets: Floats) -> Floats:
-        white = whitener(covariance)
-        return np.concatenate([[0], np.cumsum(np.log(white.diagonal()) - (white @ targets) ** 2 / 2)])
+        # Bordered with the targets, the factor's last row is their forward substitution.
+        factor = np.linalg.cholesky(np.block([[covariance, targets[:, None]], [targets, np.array([1e12])]]))
+        return np.concatenate([[0], np.cumsum(-np.log(factor.diagonal()[:-1]) - factor[-1, :-1] ** 2 / 2)])
 
     heads, tails = running(covariance, targets), running(covariance[::-1, ::-1], targets[::-1])[::-1]
     return heads + tails - heads[-1]
+
+
+def steps(white: Floats, targets: Floats, variance: float) -> Floats:
+    """At [k], the log Bayes factor of the first k targets being shifted together, by an amount of this variance."""
+    shifts = np.cumsum(np.hstack([np.zeros((len(white), 1)), white]), axis=1)
+    own = 1 + variance * np.square(shifts).sum(axis=0)
+    return (variance * np.square(white @ targets @ shifts) / own - np.log(own)) / 2
 
 
 def left_out(white: Floats, targets: Floats, groups: NDArray[np.intp]) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.recipe import Recipe
 from .evidence import Evidence, probability
-from .examples import Example
+from .examples import Example, prompt_groups
 
 Setting = tuple[str, str]
 """A kind, such as "lora" or "cfg", and its value."""
@@ -51,6 +51,19 @@ def of(recipe: Recipe) -> list[Setting]:
 
 def _spelled(value: str | float) -> str:
     return value if isinstance(value, str) else str(round(value, 2)).removesuffix(".0")
+
+
+def with_best_recipes(examples: Sequence[Example]) -> list[Example]:
+    """Of a prompt that was tried with several recipes, only the examples of the best: the rest are not its fault."""
+    keys = [
+        (prompt, frozenset(of(example.candidate.recipe)))
+        for prompt, example in zip(prompt_groups(examples).tolist(), examples, strict=True)
+    ]
+    stars = defaultdict(list)
+    for key, example in zip(keys, examples, strict=True):
+        stars[key].append(example.rating)
+    best = dict(sorted(stars, key=lambda key: sum(stars[key]) / len(stars[key])))
+    return [example for example, (prompt, recipe) in zip(examples, keys, strict=True) if best[prompt] == recipe]
 
 
 def winners(examples: Sequence[Example]) -> list[Winner]:

@@ -8,47 +8,48 @@ import numpy as np
 from ..text.phrases import content_words
 from . import process, settings
 from .examples import Candidate, Example, prompt_groups
-from .kernels import Linear, Shared
+from .kernels import Additive, Linear, Shared
 from .lookspace import LookSpace
 from .process import Floats
-from .vectors import CONTENT, TEXTURE, Placed, stacked
+from .vectors import CONTENT, TEXTURE, Placed, products, stacked
 
 MIDDLE = 3.0
 # Variances, in stars squared, before the ratings have their say.
-SHARES = {"content": 0.25, "texture": 0.3, "looks": 0.2, "meaning": 0.5, "words": 0.4, "recipe": 0.6}
-LEVEL, NOISE = 0.5, 0.45
+SHARES = {"content": 0.25, "texture": 0.3, "looks": 0.3, "meaning": 0.5, "words": 0.3, "recipe": 0.25}
+LEVEL, NOISE = 0.5, 0.55
 TEXT_BESIDE_PICTURES = 0.2
-"""What is left of the shares of meaning and words when the pictures themselves can be seen."""
+"""What is left of the shares of looks, meaning and words when the pictures themselves can be seen."""
 FIRMNESS, NOISE_FIRMNESS = 3.0, 6.0
 """The number of observations that those guesses are worth."""
-HINT_STARS = np.array([5.0, 2.5])
-"""For a unit of generic appeal, and for a unit of likeness between a picture and its prompt."""
-HINT_DOUBT = 0.6
-"""By what share of that one artist is expected to differ."""
+APPEAL_STARS, FAITHFUL_STARS = 6.0, 3.5
+"""Expected for a unit of generic appeal, and for a unit of likeness between a picture and its prompt."""
+USUAL_FAITHFULNESS = 0.15
+HINT_DOUBT = 4.0
+"""The variance, between artists, of the stars for a unit of any hint."""
 TUNED_ON = 96
 STEM = 4
 
 
 class StarModel:
-    def __init__(self, examples: Sequence[Example], space: LookSpace | None) -> None:
+    def __init__(self, examples: Sequence[Example], space: LookSpace | None, sees: bool = True) -> None:
+        """Unless it `sees`, the model is for bare prompts, and gives pictures no credit that these could not have."""
         self.examples, self._space = examples, space
         candidates = [example.candidate for example in examples]
-        hints = self._raw_hints(candidates)
-        told = np.isfinite(hints).sum(axis=0)
-        self._usual_hints = np.where(told, np.nansum(hints, axis=0) / np.maximum(told, 1), np.nan)
+        hints = _hints(candidates, space) * (1 if sees else np.nan)
+        self._usual_hints = np.nansum(hints, axis=0) / np.maximum(np.isfinite(hints).sum(axis=0), 1)
         self._hints = np.nan_to_num(hints - self._usual_hints)
-        self._targets = np.array([example.rating for example in examples]) - MIDDLE - self._hints.sum(axis=1)
+        self._targets = np.array([example.rating for example in examples]) - _first_guess(self._hints)
 
-        kernels = _kernels(candidates, space)
+        kernels = _kernels(candidates, space, sees)
         self._kernels = list(kernels.values())
-        seen = sum(candidate.picture is not None for candidate in candidates) / max(len(candidates), 1)
+        seen = sees * sum(candidate.picture is not None for candidate in candidates) / max(len(candidates), 1)
         text = 1 - seen * (1 - TEXT_BESIDE_PICTURES)
-        shares = [SHARES[name] * (text if name in ("meaning", "words") else 1) for name in kernels]
+        shares = [SHARES[name] * (text if name in ("looks", "meaning", "words") else 1) for name in kernels]
         grams = self._grams()
         variances = process.weigh(
             grams[:, :TUNED_ON, :TUNED_ON].astype(float),
             self._targets[:TUNED_ON],
-            expected=np.array([*shares, HINT_DOUBT**2, LEVEL, NOISE]),
+            expected=np.array([*shares, HINT_DOUBT, LEVEL, NOISE]),
             firmness=np.array([FIRMNESS] * (len(grams) - 1) + [NOISE_FIRMNESS]),
         )
         *self._shares, self._hint_doubt, self._level, self._noise = variances.tolist()
@@ -58,25 +59,27 @@ class StarModel:
 
     def predict(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
         """Stars, and the standard deviation of a rating about them."""
-        hints = np.nan_to_num(self._raw_hints(candidates) - self._usual_hints)
+        hints = np.nan_to_num(_hints(candidates, self._space) - self._usual_hints)
         between = (self._level + self._hint_doubt * hints @ self._hints.T).astype(np.float32)
         own = self._level + self._hint_doubt * np.square(hints).sum(axis=1) + sum(self._shares)
         for share, kernel in zip(self._shares, self._kernels, strict=True):
             places, to_examples, to_itself = kernel.compare(candidates)
             between[places] += share * to_examples
             own[places] += share * (to_itself - 1)
-        known = np.square(between @ self._white.T.astype(np.float32)).sum(axis=1)
-        stars = MIDDLE + hints.sum(axis=1) + np.einsum("ij,j->i", between, self._pull)
+        known = np.square(products(between, self._white.astype(np.float32))).sum(axis=1)
+        stars = _first_guess(hints) + np.einsum("ij,j->i", between, self._pull)
         return stars, np.sqrt(np.maximum(own - known, 0) + self._noise)
 
     def left_out(self) -> Floats:
         """The examples' stars, each predicted without any rating of its prompt."""
         surprises = process.left_out(self._white, self._targets, prompt_groups(self.examples))
-        return MIDDLE + self._hints.sum(axis=1) + surprises
+        return _first_guess(self._hints) + surprises
 
     def breaks(self) -> Floats:
         """At [k], the log Bayes factor of the newest k examples showing another taste than the rest."""
-        return process.breaks(self._covariance, self._targets)
+        # Giving more stars to everything is no change of taste, and nor is being given better pictures.
+        shifted = np.maximum(process.steps(self._white, self._targets, 2 * LEVEL), 0)
+        return process.breaks(self._covariance, self._targets) - shifted
 
     def _grams(self) -> Floats:
         """The examples' likenesses to each other by each kernel, then by the hints, the level and the noise."""
@@ -89,25 +92,34 @@ class StarModel:
         np.fill_diagonal(grams[-1], [1 / example.weight for example in self.examples])
         return grams
 
-    def _raw_hints(self, candidates: Sequence[Candidate]) -> Floats:
-        """In stars, and NaN where a hint cannot be told."""
-        hints = np.full((len(candidates), len(HINT_STARS)), np.nan)
-        for row, candidate in zip(hints, candidates, strict=True):
-            if self._space and candidate.picture is not None:
-                row[0] = candidate.picture[CONTENT] @ self._space.appeal
-                row[1] = np.nan if candidate.meaning is None else candidate.picture[CONTENT] @ candidate.meaning
-        return hints * HINT_STARS
+
+def _hints(candidates: Sequence[Candidate], space: LookSpace | None) -> Floats:
+    """Columns: the picture's likeness to its prompt, its generic appeal, then each merit. NaN where unknown."""
+    hints = np.full((len(candidates), 2 + (len(space.merits) if space else 0)), np.nan)
+    places, rows = _pictures(CONTENT, candidates)
+    if space and len(places):
+        hints[places, 1:] = products(rows, np.vstack([space.appeal, space.merits]))
+    for at, row in zip(places.tolist(), rows, strict=True):
+        if (meaning := candidates[at].meaning) is not None:
+            hints[at, 0] = row @ meaning - USUAL_FAITHFULNESS
+    return hints
 
 
-def _kernels(examples: Sequence[Candidate], space: LookSpace | None) -> dict[str, Linear | Shared]:
+def _first_guess(hints: Floats) -> Floats:
+    return MIDDLE + FAITHFUL_STARS * hints[:, 0] + APPEAL_STARS * hints[:, 1]
+
+
+def _kernels(
+    examples: Sequence[Candidate], space: LookSpace | None, sees: bool
+) -> dict[str, Additive | Linear | Shared]:
     """Those whose part some example has."""
+    parts = {"content": CONTENT, "texture": TEXTURE} if sees else {}
     kernels = {
-        "content": Linear(examples, partial(_pictures, CONTENT)),
-        "texture": Linear(examples, partial(_pictures, TEXTURE)),
+        **{name: Linear(examples, partial(_pictures, part)) for name, part in parts.items()},
         **({"looks": Linear(examples, space.profiles)} if space else {}),
         "meaning": Linear(examples, lambda candidates: stacked([candidate.meaning for candidate in candidates])),
         "words": Shared(examples, lambda candidate: _stems(candidate.text)),
-        "recipe": Shared(examples, lambda candidate: settings.of(candidate.recipe)),
+        "recipe": Additive(examples, lambda candidate: settings.of(candidate.recipe)),
     }
     return {name: kernel for name, kernel in kernels.items() if len(kernel.examples.places)}
 

@@ -15,11 +15,17 @@ Phrases = Mapping[str, Vector]
 WIDTH = 768
 """A meaning is a unit vector this long. A picture is two: its CONTENT, in the space of meanings, and its TEXTURE."""
 CONTENT, TEXTURE = slice(WIDTH), slice(WIDTH, None)
+WORTH_THREADS = 20_000_000
 
 
 def unit(rows: Rows) -> Rows:
     """Rows of zeros stay so."""
     return rows / np.maximum(np.sqrt(np.einsum("...i,...i", rows, rows)), 1e-9)[..., None]
+
+
+def products(first: NDArray[np.floating], second: NDArray[np.floating]) -> Rows:
+    """Each row of the first with each of the second. While a sampler has the cores, waking BLAS's threads is slow."""
+    return np.einsum("ik,jk->ij", first, second) if first.size * len(second) < WORTH_THREADS else first @ second.T
 
 
 def stacked(vectors: Sequence[Vector | None], part: slice = CONTENT) -> Placed:

@@ -76,36 +76,64 @@ _ASPECTS = {
 LOOKS = {phrase: aspect for aspect, phrases in _ASPECTS.items() for phrase in _listed(phrases)}
 """Each phrase, worded to go straight into an image prompt, and its aspect."""
 
-APPEALING = (
-    "beautiful",
-    "a stunning, breathtaking picture",
-    "an award-winning masterpiece",
-    "a high quality image with beautiful light and color",
-    "a lovely, pleasing picture",
-    "a beautiful desktop wallpaper",
-    "trending on artstation",
-    "award-winning photography on 500px",
-    "a fine art print to hang on the wall",
-    "beautiful atmospheric light",
-    "rich, harmonious colors",
-    "a dramatic scene with great depth",
-    "masterpiece, best quality, highly detailed",
+VERDICTS = (
+    (
+        (
+            "a stunning, breathtaking picture",
+            "an award-winning masterpiece",
+            "a high quality image with beautiful light and color",
+            "a lovely, pleasing picture",
+        ),
+        (
+            "a dull, boring picture",
+            "a bad amateur picture",
+            "a low quality, blurry, distorted image",
+            "an unpleasant, disturbing picture",
+        ),
+    ),
+    (
+        ("beautiful", "gorgeous", "stunning", "breathtaking", "magnificent", "exquisite"),
+        ("ugly", "hideous", "boring", "bland", "unattractive", "mediocre"),
+    ),
+    (
+        ("a beautiful photo", "a good photo", "a great picture", "a beautiful image"),
+        ("an ugly photo", "a bad photo", "a terrible picture", "an ugly image"),
+    ),
+    (
+        (
+            "sharp, detailed, high resolution",
+            "a high quality professional image",
+            "a clear, well-lit, well-composed picture",
+        ),
+        (
+            "blurry, pixelated, low resolution",
+            "a low quality amateur image",
+            "a murky, badly lit, badly framed picture",
+        ),
+    ),
+    (
+        ("a flawless, realistic, coherent image", "masterpiece, best quality, highly detailed"),
+        ("a deformed, glitchy, garbled image", "worst quality, jpeg artifacts, bad anatomy"),
+    ),
+    (
+        (
+            "a beautiful desktop wallpaper",
+            "trending on artstation",
+            "award-winning photography on 500px",
+            "a fine art print to hang on the wall",
+        ),
+        ("a random snapshot", "a screenshot", "a photo from a classified ad", "a crude doodle"),
+    ),
+    (
+        ("beautiful atmospheric light", "rich, harmonious colors", "a dramatic scene with great depth"),
+        ("flat, dull light", "drab, washed-out colors", "a plain, featureless scene"),
+    ),
+    (
+        ("an idyllic, peaceful scene", "an awe-inspiring, moving scene", "a charming, delightful scene"),
+        ("a depressing, dreary scene", "an ordinary, forgettable scene", "a creepy, disgusting scene"),
+    ),
 )
-UNAPPEALING = (
-    "ugly",
-    "a dull, boring picture",
-    "a bad amateur picture",
-    "a low quality, blurry, distorted image",
-    "an unpleasant, disturbing picture",
-    "a random snapshot",
-    "a screenshot",
-    "a photo from a classified ad",
-    "a crude doodle",
-    "flat, dull light",
-    "drab, washed-out colors",
-    "a plain, featureless scene",
-    "worst quality, jpeg artifacts, bad anatomy",
-)
+"""Ways of being better and worse, which each artist weighs differently."""
 POPULAR = _listed("""sunset glow, dramatic clouds, rays of light, landscape photography, wildlife photography,
     cinematic film still, romantic landscape painting, impressionism, epic grandeur, magical atmosphere,
     calm and serene, intricate fine detail, layered depth, matte painting, dramatic chiaroscuro,
@@ -113,7 +141,6 @@ POPULAR = _listed("""sunset glow, dramatic clouds, rays of light, landscape phot
 UNPOPULAR = _listed("""distorted warped forms, blurry low detail, text and lettering, casual phone snapshot,
     grotesque horror, flat lighting, direct camera flash, ordinary everyday life, low contrast, crayon drawing,
     fluorescent lighting, funny and absurd""")
-APPEAL = ((APPEALING, UNAPPEALING), (POPULAR, UNPOPULAR))
-"""What most people prefer to what, as verdicts and as looks. It is a first guess, which ratings overrule."""
+"""Looks that most people prefer, and the opposite. With the verdicts they make the first guess."""
 
-FIXED_TEXTS = (*LOOKS, *APPEALING, *UNAPPEALING)
+FIXED_TEXTS = (*LOOKS, *(text for verdict in VERDICTS for side in verdict for text in side))

@@ -66,7 +66,9 @@ def _own_phrases(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(phrase for phrase in whole if "<" not in phrase))
 
 
-def name(examples: Sequence[Example], phrases: Phrases, dismissed: Sequence[str] = (), fitted: Predictor | None = None) -> list[Look]:
+def name(
+    examples: Sequence[Example], phrases: Phrases, dismissed: Sequence[str] = (), fitted: Predictor | None = None
+) -> list[Look]:
     """The strongest first. A dismissed look is left out, and no synonym takes its place.
 
     `fitted` is the predictor of these examples, which saves most of the time if it is at hand.

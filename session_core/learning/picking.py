@@ -9,7 +9,7 @@ from ..text import phrases
 from .examples import Candidate
 from .prediction import Predictor
 from .repeats import NEAR_REPEAT
-from .similarity import REWORDED, SAME_PICTURE
+from .similarity import SAME_PICTURE, rewordings
 from .vectors import Vector, stacked
 
 LEAST_FOR_BOILERPLATE = 4
@@ -29,20 +29,22 @@ def order(candidates: Sequence[Candidate], predictor: Predictor, past: Sequence[
 
 def _copies(candidates: Sequence[Candidate], others: Sequence[Candidate]) -> NDArray[np.bool_]:
     """`others` begin with the candidates. A picture is judged as a picture, since a batch shares its prompt."""
-    copies = _close([other.picture for other in others], len(candidates), SAME_PICTURE)
+    copies = _same([other.picture for other in others], len(candidates))
     prompts = [at for at, candidate in enumerate(candidates) if candidate.picture is None]
     if prompts:
-        reworded = _close([other.meaning for other in others], len(candidates), REWORDED)
+        meanings = [other.meaning for other in others]
         words = {other.text: phrases.content_words(other.text) for other in others}
         stock = phrases.boilerplate(words.values(), LEAST_FOR_BOILERPLATE)
         own = [words[other.text] - stock or words[other.text] for other in others]
         for at in prompts:
-            copies[at] = reworded[at] | [phrases.overlap(own[at], other) >= NEAR_REPEAT for other in own]
+            copies[at] = [phrases.overlap(own[at], other) >= NEAR_REPEAT for other in own]
+            if (meaning := meanings[at]) is not None:
+                copies[at, rewordings(meaning, meanings)] = True
     return copies
 
 
-def _close(vectors: Sequence[Vector | None], count: int, least: float) -> NDArray[np.bool_]:
-    """For each of the first `count` vectors, which of them all are this alike."""
-    close, (places, rows) = np.zeros((count, len(vectors)), bool), stacked(vectors)
-    close[np.ix_(places[places < count], places)] = rows[places < count] @ rows.T >= least
+def _same(pictures: Sequence[Vector | None], count: int) -> NDArray[np.bool_]:
+    """For each of the first `count` pictures, which of them all are nearly the same."""
+    close, (places, rows) = np.zeros((count, len(pictures)), bool), stacked(pictures)
+    close[np.ix_(places[places < count], places)] = rows[places < count] @ rows.T >= SAME_PICTURE
     return close

@@ -21,6 +21,8 @@ OLD_EXAMPLES = 64
 """Of those, so many are older ones with the stars that have become rare."""
 CHANGE_EVIDENCE = 2.5
 """A log Bayes factor."""
+CHANGE_MISS = 1.0
+"""In stars."""
 LEAST_SINCE_CHANGE = 6
 FLAWS_AMONG = 160
 AT_ONCE = 2000
@@ -34,7 +36,7 @@ class Predictor:
     def __init__(self, examples: Sequence[Example], space: LookSpace | None) -> None:
         kept = _remembered([example for example in examples if example.rating and not example.flawed])
         self._space, self._taste = space, StarModel(kept, space)
-        if since := _since_change(self._taste):
+        if since := _since_change(self._taste, space):
             self._taste = StarModel(kept[:since], space)
         self.examples = self._taste.examples
         """Those that tell the present taste."""
@@ -96,12 +98,18 @@ def _remembered(examples: list[Example]) -> list[Example]:
     return examples[:newest] + [examples[at] for at in sorted(sorted(turns, key=turns.__getitem__)[:OLD_EXAMPLES])]
 
 
-def _since_change(model: StarModel) -> int | None:
+def _since_change(model: StarModel, space: LookSpace | None) -> int | None:
     """How many examples have come since the taste changed, if it clearly has."""
     if len(model.examples) <= 2 * LEAST_SINCE_CHANGE:
         return None
     evidence = model.breaks()[LEAST_SINCE_CHANGE:-LEAST_SINCE_CHANGE]
-    return LEAST_SINCE_CHANGE + int(evidence.argmax()) if evidence.max() > CHANGE_EVIDENCE else None
+    if evidence.max() < CHANGE_EVIDENCE:
+        return None
+    # A run of pictures that are all alike and all liked looks like a break too, but the old taste foresees it.
+    since = LEAST_SINCE_CHANGE + int(evidence.argmax())
+    new, old = model.examples[:since], model.examples[since:]
+    foreseen, _ = StarModel(old, space).predict([example.candidate for example in new])
+    return since if np.std(foreseen - [example.rating for example in new]) > CHANGE_MISS else None
 
 
 def _within_stars(stars: Floats) -> Floats:

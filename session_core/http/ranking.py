@@ -60,7 +60,7 @@ class Ranking:
     def meaning(self) -> list[Entry]:
         vector = self._vector(sight.of_text(self._wanted.query.strip()))
         entries, candidates = self._entries(replace(self._wanted, query=""))
-        return [entries[at] for at in similarity.search(vector, candidates)]
+        return [entries[at] for at in similarity.search(vector, candidates, self._learned.phrases)]
 
     def _vector(self, subject: sight.Subject) -> sight.Vector:
         seeing = self._studio.sight

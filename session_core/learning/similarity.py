@@ -14,7 +14,7 @@ SIMILAR_PICTURE = 0.72
 SAME_PICTURE = 0.955
 PICTURE_MATCH = 0.07
 """Between a query and a picture that shows it."""
-MEANING_MATCH = 0.2
+MEANING_MATCH = 0.17
 """Between a query and a prompt that speaks of it, once what all texts have in common is taken out of both."""
 
 

@@ -66,17 +66,17 @@ class Learned:
         return [subjects.of_text(phrase) for phrase in (*looks.PHRASES, *looks.wanted(self.examples))]
 
     @cached_property
-    def _phrases(self) -> looks.Phrases:
+    def phrases(self) -> looks.Phrases:
         found = ((str(one.source), self._sight.vector(one)) for one in self.phrase_subjects) if self.stamp else ()
         return {phrase: vector for phrase, vector in found if vector is not None}
 
     @cached_property
     def predictor(self) -> prediction.Predictor:
-        return prediction.fit(self.examples, self._phrases)
+        return prediction.fit(self.examples, self.phrases)
 
     @cached_property
     def looks(self) -> "list[looks.Look]":
-        return looks.name(self.examples, self._phrases, self._dismissed)
+        return looks.name(self.examples, self.phrases, self._dismissed, self.predictor)
 
     @cached_property
     def steering(self) -> "list[looks.Look]":

@@ -63,7 +63,10 @@ def test_run_queues_whole_batches(artist, queued):
     page.evaluate(f"void app.graph.remove({second})")
 
     artist.wire(artist.add_node("PrimitiveInt", value=4), EDITOR, "batch_count")
-    assert len(queued()) == 4
+    artist.on_node("PrimitiveInt", "node.widgets[1].value = 'fixed'")
+    for size, jobs in ((10**14, 1), (4, 4)):
+        artist.set_widget("PrimitiveInt", "value", size)
+        assert len(queued()) == jobs
     into_subgraph(artist, EDITOR)
     assert len(queued(5)) == 8
     page.evaluate("outer.mode = 4")

@@ -8,6 +8,8 @@ import { EDITOR } from "./kinds.js";
 
 /** Batches of 49 and 50 end together only after 2,450 jobs, which nobody means by one press of Run. */
 const MOST_IN_COMMON = 100;
+/** The Editor refuses more. A primitive that is left on "randomize" gives trillions. */
+const LARGEST_BATCH = 1000;
 
 /** @param {Graph} graph */
 export function mayHaveBatches(graph) {
@@ -27,7 +29,7 @@ export function wholeBatches(asked, job, targets) {
   const sizes = [...reached(job, targets)]
     .filter((id) => job[id].class_type === EDITOR)
     .map((id) => Number(typedValue(job, id, "batch_count")))
-    .filter((size) => Number.isInteger(size) && size > 1);
+    .filter((size) => Number.isInteger(size) && size > 1 && size <= LARGEST_BATCH);
   const largest = Math.max(1, ...sizes);
   const roundedTo = (/** @type {number} */ step) => Math.ceil(asked / step) * step;
   for (let step = largest; step <= Math.max(largest, MOST_IN_COMMON); step += largest) {

@@ -9,11 +9,11 @@
  */
 export async function openInNewTab(app, { prompt, workflow }, title) {
   const name = unusedName(app, title);
-  // With the id of the workflow that it came from, ComfyUI would take the two for one.
-  if (workflow) return void (await app.loadGraphData({ ...workflow, id: undefined }, true, true, name));
-  // Loading an API graph does not leave the subgraph that is on show.
+  // Not every front end leaves the subgraph that is on show when it loads.
   app.canvas.setGraph(app.rootGraph ?? app.graph);
-  await app.loadApiJson(prompt, name);
+  // With the id of the workflow that it came from, ComfyUI would take the two for one.
+  if (workflow) await app.loadGraphData({ ...workflow, id: undefined }, true, true, name);
+  else await app.loadApiJson(prompt, name);
 }
 
 /**

@@ -6,7 +6,7 @@ A kernel is made from the examples, of which a typical one is like itself by abo
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -56,7 +56,7 @@ class Additive:
     def __init__(self, examples: Sequence[Candidate], members: Callable[[Candidate], Collection[Hashable]]) -> None:
         self._members = members
         sets = [members(example) for example in examples]
-        counts, total = Counter(member for held in sets for member in held), sum(map(bool, sets))
+        counts, total = Counter(chain.from_iterable(sets)), sum(map(bool, sets))
         varying = {member: count / total for member, count in counts.items() if count < total}
         self._numbers = {member: at for at, member in enumerate(varying)}
         self._centre = np.array([*varying.values()], np.float32)
@@ -82,7 +82,7 @@ class Shared:
     def __init__(self, examples: Sequence[Candidate], members: Callable[[Candidate], Collection[Hashable]]) -> None:
         self._members = members
         sets = [members(example) for example in examples]
-        counts, total = Counter(member for held in sets for member in held), sum(map(bool, sets))
+        counts, total = Counter(chain.from_iterable(sets)), sum(map(bool, sets))
         self._numbers = {member: at for at, member in enumerate(counts)}
         # The last row is for members that no example has.
         self._weights = np.log((total + 1) / np.array([*counts.values(), 1], np.float32)) ** 2

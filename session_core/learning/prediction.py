@@ -13,14 +13,14 @@ from .examples import FLAWED_STARS, Candidate, Example
 from .lookspace import LookSpace
 from .process import Floats
 from .settings import with_best_recipes
-from .star_model import MIDDLE, StarModel
+from .star_model import MIDDLE, TUNED_ON, StarModel
 from .vectors import Phrases
 
 MOST_EXAMPLES = 320
 OLD_EXAMPLES = 64
 """Of those, so many are older ones with the stars that have become rare."""
 CHANGE_EVIDENCE = 2.5
-"""A log Bayes factor."""
+"""A log Bayes factor. A longer session needs more: it has more places to break, and more to lose."""
 CHANGE_MISS = 1.0
 """In stars."""
 LEAST_SINCE_CHANGE = 6
@@ -103,7 +103,7 @@ def _since_change(model: StarModel, space: LookSpace | None) -> int | None:
     if len(model.examples) <= 2 * LEAST_SINCE_CHANGE:
         return None
     evidence = model.breaks()[LEAST_SINCE_CHANGE:-LEAST_SINCE_CHANGE]
-    if evidence.max() < CHANGE_EVIDENCE:
+    if evidence.max() < CHANGE_EVIDENCE * max(1, len(model.examples) / TUNED_ON):
         return None
     # A run of pictures that are all alike and all liked looks like a break too, but the old taste foresees it.
     since = LEAST_SINCE_CHANGE + int(evidence.argmax())

@@ -69,8 +69,9 @@ def test_stars_given_together_are_one_judgement(rng):
     assert together == pytest.approx(once, abs=0.2) and together < apart
 
 
-def test_a_changed_taste_is_followed(rng):
-    changed = session(rng, 10, liked=NEON, disliked=FOG) + session(rng, 80)
+@pytest.mark.parametrize("earlier", [30, 400])
+def test_a_changed_taste_is_followed(rng, earlier):
+    changed = session(rng, 10, liked=NEON, disliked=FOG) + session(rng, earlier)
     fog, neon = stars(changed, picture(rng, FOG), picture(rng, NEON))
     assert neon > 4 and fog < 2
 

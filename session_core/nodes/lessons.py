@@ -81,7 +81,7 @@ class Learned:
     @cached_property
     def steering(self) -> "list[looks.Look]":
         """What the LLM is asked for: the named looks, and until there are enough of those, guesses."""
-        return guesses.completed(self.looks, self.predictor, self._phrases, self._dismissed)
+        return guesses.completed(self.looks, self.predictor, self.phrases, self._dismissed)
 
     def name_looks(self, identity: str) -> None:
         """Have them ready for `latest_looks`. A new run that is not yet rated changes nothing."""

@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The release that the published figures were measured on. ComfyUI's own torch is tested wherever one is found.
 TORCH ?= torch==2.13.0
+COMFYUI_FOLDER = $(or $(COMFYUI_DIR),$(HOME)/comfy/ComfyUI)
+ENCODER = $(or $(SESSION_MEMORY_ENCODER),$(COMFYUI_FOLDER)/models/session_memory/siglip2-base-patch16-224)
 
 .PHONY: demo test lint faults bench bench-taste browser
 
@@ -25,11 +27,13 @@ faults: .venv/.test
 bench: .venv/.test browser
 	$(BIN)/python benchmarks/speed.py $(ARGS)
 
+# RATINGS is a folder of people's ratings, as docs/prediction.md describes it.
 bench-taste: .venv/.taste
 	$(BIN)/python benchmarks/traits.py
-	$(BIN)/python benchmarks/token_estimate.py
-	$(BIN)/python benchmarks/steering.py
-	$(BIN)/python benchmarks/closed_loop.py
+	$(BIN)/python benchmarks/token_estimate.py "$(COMFYUI_FOLDER)"
+	$(BIN)/python benchmarks/prose.py benchmarks/data --encoder "$(ENCODER)"
+	$(if $(RATINGS),$(BIN)/python benchmarks/people.py "$(RATINGS)" --encoder "$(ENCODER)")
+	$(BIN)/python benchmarks/closed_loop.py "$(ENCODER)"
 
 # A Chromium on the PATH or in CHROMIUM is used as it is.
 browser: .venv/.test

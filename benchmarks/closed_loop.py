@@ -36,7 +36,6 @@ CLOSING = "Write what the artist will rate highly. " + briefing.REQUESTS["balanc
 RUNS = (4, 4, 4, 8, 8, 12, 8)
 """The prompts in each. The fourth run follows the 12th rating, and the last the 40th."""
 RATED = (0, *accumulate(RUNS[:-1]))
-REPORTED = (12, 40)
 WRITTEN_FOR_EACH_PICK = 3
 UNSTEERED = 192
 REQUESTS_AT_ONCE = 6
@@ -178,33 +177,28 @@ def unsteered_prompts(models: Models) -> list[str]:
     return [prompt for prompts in written for prompt in prompts if prompt]
 
 
-def run(loops: Sequence[Loop], models: Models) -> None:
-    for count in RUNS[1:]:
+def run(loops: Sequence[Loop], models: Models, ratings: int) -> None:
+    for count in RUNS[1 : RATED.index(ratings) + 1]:
         for loop, written in zip(loops, models.prompts([loop.request(count) for loop in loops]), strict=True):
             loop.rate(loop.picked(written, count))
         print(f"{loops[0].arm.name}: {np.mean([loop.gains[-1] for loop in loops]):.2f}", flush=True)
 
 
-def _error(values: NDArray) -> NDArray:
-    return values.std(axis=0, ddof=1) / len(values) ** 0.5
-
-
-def report(by_arm: dict[str, list[Loop]]) -> None:
-    print("| System prompt |", *(f"Gain after {rated} ratings |" for rated in REPORTED), "Over all runs | Copies |")
-    print("|---|---|---|---|---|")
+def report(by_arm: dict[str, list[Loop]], ratings: int) -> None:
+    rated = RATED[: RATED.index(ratings) + 1]
+    print("| System prompt |", *(f"After {count} |" for count in rated[1:]), "Copies |")
+    print("|---" * (len(rated) + 1) + "|")
     figure = Figure((6.4, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.axhline(0, color="grey", linestyle="--", label="no memory")
     for name, loops in by_arm.items():
         gains = np.array([loop.gains for loop in loops])
-        columns = [*(gains[:, RATED.index(rated)] for rated in REPORTED), np.average(gains[:, 1:], 1, RUNS[1:])]
-        copies = np.average([loop.copies[1:] for loop in loops], 1, RUNS[1:]).mean()
-        print(
-            f"| {name} |", *(f"{column.mean():.2f} ({_error(column):.2f}) |" for column in columns), f"{copies:.0%} |"
-        )
-        axes.errorbar(RATED, gains.mean(axis=0), _error(gains), marker="o", capsize=2, label=name)
-    axes.set(xlabel="Ratings so far", ylabel="Stars gained (simulated rater)", xticks=RATED)
-    figure.legend(frameon=False, loc="outside lower center", ncols=3)
+        means, errors = gains.mean(axis=0), gains.std(axis=0, ddof=1) / len(loops) ** 0.5
+        copies = np.average([loop.copies[1:] for loop in loops], 1, RUNS[1 : len(rated)]).mean()
+        print(f"| {name} |", *map("{:.2f} ({:.2f}) |".format, means[1:], errors[1:]), f"{copies:.0%} |")
+        axes.errorbar(rated, means, errors, marker="o", capsize=2, label=name)
+    axes.set(xlabel="Ratings so far", ylabel="Stars gained (simulated rater)", xticks=rated)
+    figure.legend(frameon=False, loc="outside lower center", ncols=3, fontsize="small")
     figure.savefig(PLOT, dpi=120)
 
 
@@ -213,16 +207,18 @@ def main() -> None:
     parser.add_argument("encoder", type=Path, help=f"a folder with {encoder.NAME}")
     parser.add_argument("--cache", default=".venv/closed-loop", help="where to keep replies and vectors")
     parser.add_argument("--tuning", action="store_true", help="use the tuning tastes")
+    parser.add_argument("--tastes", type=int, help="use only the first so many")
+    parser.add_argument("--ratings", type=int, choices=RATED[1:], default=RATED[-1], help="stop after so many")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     args = parser.parse_args()
     torch.set_num_threads(args.threads)
     with shelve.open(args.cache) as cache:
         models = Models(args.encoder, cache)
         unsteered, tastes = unsteered_prompts(models), judging.TUNING if args.tuning else judging.HELD_OUT
-        by_arm = {arm.name: [Loop(arm, taste, models, unsteered) for taste in tastes] for arm in ARMS}
+        by_arm = {arm.name: [Loop(arm, taste, models, unsteered) for taste in tastes[: args.tastes]] for arm in ARMS}
         for loops in by_arm.values():
-            run(loops, models)
-    report(by_arm)
+            run(loops, models, args.ratings)
+    report(by_arm, args.ratings)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from comfyui_session_memory import comfy_host
 from comfyui_session_memory.context_manager import ContextManager
 from comfyui_session_memory.session_core.http import serving
 from comfyui_session_memory.session_core.nodes.studio import Studio
-from comfyui_session_memory.session_memory import Favorites, PromptList
+from comfyui_session_memory.session_memory import Favorites, Pick, PromptList
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
@@ -120,9 +120,11 @@ class Bench:
     def routes(self) -> dict[str, Action]:
         archive = self.ask("export?session=s")
         gets = {
-            "Open a run": f"run?session=s&run={self.latest}",
+            "Open a run": f"run?session=s&run={self.latest}&predicted=0",
+            "Open a run, with predicted stars": f"run?session=s&run={self.latest}",
             "Image preview": f"image?session=s&run={self.latest}&prompt=1&image=0&size=500",
             "History, first page": "history?session=s",
+            "History, most promising first": "history?session=s&order=promising",
             "Search": "history?session=s&search=glacier+linocut",
             "Next unrated prompt": "unrated?session=s",
             "Repeats": f"repeats?session=s&run={self.latest}",
@@ -131,8 +133,9 @@ class Bench:
             "Export zip": "export?session=s",
         }
         return {
+            "Open a run with its repeats": lambda: (self.ask(gets["Open a run"]), self.ask(gets["Repeats"])),
             **{name: lambda route=route: self.ask(route) for name, route in gets.items()},
-            "Open a run after another process wrote": lambda: (self.touch(), self.ask("run?session=s")),
+            "Open a run after another process wrote": lambda: (self.touch(), self.ask("run?session=s&predicted=0")),
             "Save a rating": lambda: self.ask("feedback", self.rating()),
             "What the LLM will read": lambda: self.ask("briefing", {}),
             "Import zip": lambda: self.ask("import", archive),
@@ -142,11 +145,12 @@ class Bench:
     def nodes(self) -> dict[str, Action]:
         story, text = str(self.folder / "story.txt"), reply(prompts(self.rng))
         Path(story).write_text("\n\n".join(f"PROMPT: {text[10:600]}\nSTATE: {n}" for n in range(self.runs)))
-        manage = ContextManager().manage
+        manage, offered = ContextManager().manage, [one for _ in range(3) for one in prompts(self.rng)]
         return {
             "Reader": read,
             "Writer": lambda: write(f"{text} {next(self.turn)}"),
             "Favorites": lambda: Favorites().pick("s", 4, 4),
+            "Pick, 4 of 12 prompts": lambda: Pick().pick(["s"], [4], offered),
             "Prompt List": lambda: PromptList().split(text, 0),
             "Context Manager, read": lambda: manage(story, 3, "Read_Context", False),
             "Context Manager, append": lambda: manage(
@@ -239,7 +243,7 @@ def compare(folder: Path, with_browser: bool) -> None:
     for name, action in bench.routes().items():
         row(name, max(bench.rate() or bench.longest_stall(action) for _ in range(5)))
     copies = [json.loads(bench.ask("duplicate", {"to": f"cold{n}"}))["session"] for n in range(5)]
-    stalls = [bench.longest_stall(partial(bench.ask, f"run?session={name}")) for name in copies]
+    stalls = [bench.longest_stall(partial(bench.ask, f"run?session={name}&predicted=0")) for name in copies]
     row("Open a run of a session not yet in memory", max(stalls))
     if with_browser:
         frames = bench.scrolling()

@@ -258,7 +258,7 @@ def scale(folder: Path, sizes: list[int], with_browser: bool) -> None:
     for runs in sizes:
         bench = Bench(folder / str(runs), runs)
         for name, action in (bench.routes() | bench.nodes() | {"`serve`, until ready": bench.serve_command}).items():
-            results.setdefault(name, []).extend(timed(action, before=bench.rate, repeats=5))
+            results.setdefault(name, []).extend(timed(action, before=bench.rate, repeats=3))
         if with_browser:
             results.setdefault("Panel, first paint", []).append(bench.first_paint())
         bench.server.stop()

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, islice
-from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from ..learning import repeats as likeness
 from ..learning import similarity
@@ -109,7 +110,9 @@ def trend(session: Session) -> list[Point]:
     rated = [(run.number, stars) for run in yielding(session.runs.values()) if (stars := _stars(run))]
     step = -(-len(rated) // TREND_POINTS) or 1
     stretches = (rated[start : start + step] for start in range(0, len(rated), step))
-    return [Point(runs[0][0], runs[-1][0], fmean(s for _, stars in runs for s in stars)) for runs in stretches]
+    return [
+        Point(runs[0][0], runs[-1][0], float(np.mean([s for _, stars in runs for s in stars]))) for runs in stretches
+    ]
 
 
 @memoized

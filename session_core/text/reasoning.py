@@ -4,8 +4,6 @@ import re
 
 from ..model import limits
 from ..model.errors import InvalidInput
-from . import outline, tags
-from .failures import is_failure
 
 _THOUGHT = "(?:seed:)?think|thinking|thought|thoughts|reasoning|scratchpad"
 # A word in brackets may be part of a prompt, so where it stands decides. A model's own token never is.
@@ -29,6 +27,8 @@ def answer(reply: str, name: str = "The LLM's reply", most: int = limits.RUN_CHA
 
     An answer passes through again unchanged.
     """
+    from .failures import is_failure
+
     text = reply = limits.text(reply, name, most).replace("\r\n", "\n").replace("\r", "\n")
     for _ in range(_NESTING):
         # The first line keeps its indent, which tells a list's items from their details.
@@ -46,6 +46,8 @@ def answer(reply: str, name: str = "The LLM's reply", most: int = limits.RUN_CHA
 
 def has_marked_prompts(text: str) -> bool:
     """Whether it holds a prompt in tags or under a numbered label, and does not merely mention one."""
+    from . import outline, tags
+
     return bool(tags.prompts(text)) or outline.has_numbered_prompt(text)
 
 

@@ -1,28 +1,24 @@
 """An LLM's reply -> its prompts. The one splitter, for sampling, thumbnails and ratings. Pure, and linear in time.
 
-`outline` reads the structure, `asides` takes out what is no prompt, `sections` finds where each prompt starts, and
-`bodies` where it ends. Tags and JSON say all that themselves.
+The modules that do the reading are imported late, since compiling their patterns would be a third of start-up.
 """
 
-import re
 from collections.abc import Sequence
 
 from ..model import limits
 from ..model.errors import InvalidInput
-from . import asides, bodies, json_replies, outline, sections, tags, talk
-from .outline import Kind
 from .reasoning import answer
-
-_JSON_START = re.compile(r"""(?:^|: )[ \t]{0,8}(?=[\[{]\s{0,40}["{]|[\[{]\s{0,40}'|\[\s{0,9}\]\Z)""", re.MULTILINE)
 
 
 def split(reply: str, count: int = 0) -> list[str]:
     """The prompts in a reply. With a `count`, plain lines and paragraphs may be prompts too; 1 takes any answer."""
+    from . import structure
+
     text = answer(reply)
     if not text:
         raise InvalidInput("The LLM's reply is empty. Check the LLM node and run again.")
     try:
-        return _counted(_read(tags.answer(text), count), count)
+        return _counted(structure.prompts_in(text, count), count)
     except InvalidInput:
         if count != 1:
             raise
@@ -34,6 +30,8 @@ def joined(prompts: Sequence[str]) -> str:
 
 
 def summaries(reply: str) -> list[str]:
+    from . import tags
+
     return tags.summaries(reply)
 
 
@@ -51,31 +49,3 @@ def _counted(found: Sequence[str], count: int) -> list[str]:
             "Set the count to 0 to take what comes, or ask the LLM to label them PROMPT 1:, PROMPT 2: and so on."
         )
     return prompts
-
-
-def _read(text: str, count: int) -> list[str]:
-    if prompts := tags.prompts(text) or _json(text):
-        return prompts
-    outlined = outline.read(text)
-    # "Scene 1" is a label only if there is something for it to label.
-    if len(outlined) == 1 and outlined[0].name and not outlined[0].text and not talk.ends_in_colon(text):
-        return [text]
-    found = sections.find(asides.removed(outlined))
-    if len(found) == 1 and count > 1:
-        found = sections.divided(found[0], count)
-    for blocks in found:
-        if len(blocks) == 1 and blocks[0].kind is Kind.FENCE:
-            prompts += _read(blocks[0].text, count if len(found) == 1 else 0)
-        elif prompt := bodies.text(blocks):
-            prompts.append(prompt)
-    return prompts
-
-
-def _json(text: str) -> list[str]:
-    """JSON that is the reply itself. In a fence or under a numbered label, it is one section's business."""
-    if not (start := _JSON_START.search(text)) or "```" in (before := text[: start.end()]):
-        return []
-    blocks = outline.read(before)
-    if any(block.place for block in blocks) or not sections.is_introduction(asides.removed(blocks)):
-        return []
-    return json_replies.prompts(text[start.end() :])

@@ -67,20 +67,29 @@ def _encode_run(run: Run) -> tuple[bytes, bytes]:
 
 def _plain(run: Run) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
     """The run's entry and its feedback, as json.loads would give them."""
-    prompts = {str(number): _encode_feedback(run, number) for number in sorted(run.feedback)}
-    feedback = {**run.unknown_feedback, "prompts": {**run.unknown_feedback.get("prompts", {}), **prompts}}
+    feedback = _feedback(run)
     if run.dropped:
         return None, {**feedback, "id": run.id}
     entry = {
         "prompt": f"--- RUN {run.number} ---\n{run.reply or NO_PROMPT}\n",
         "summary": f"--- RUN {run.number} ---\n{run.summary or NO_SUMMARY}\n",
         "id": run.id,
-        "split": _spans(run),
-        "split_of": checksum(run.reply),
+        **_split(run),
         **present(created=run.created, seeds=list(run.seeds), model=run.model),
         **run.unknown,
     }
-    return entry, feedback if prompts or run.unknown_feedback else None
+    return entry, feedback if run.feedback or run.unknown_feedback else None
+
+
+@memoized
+def _feedback(run: Run) -> dict[str, Any]:
+    prompts = {str(number): _encode_feedback(run, number) for number in sorted(run.feedback)}
+    return {**run.unknown_feedback, "prompts": {**run.unknown_feedback.get("prompts", {}), **prompts}}
+
+
+@memoized
+def _split(run: Run) -> dict[str, Any]:
+    return {"split": _spans(run), "split_of": checksum(run.reply)}
 
 
 def _encode_feedback(run: Run, number: int) -> dict[str, Any]:

@@ -13,15 +13,14 @@ from typing import Any, NamedTuple
 from ..model import names
 from ..model.session import Run
 from .host import Execution, Host
-from .workflow import Workflow
+from .workflow import EDITOR, READER, WRITER, Workflow
 
-EDITOR = "SessionMemory_FeedbackEditor"
 GATHER_SECONDS = 0.25
 """The jobs of one click arrive closer together than this."""
 LONGEST_GATHERING = 3
 MOST_IDLE = 16
 
-_PASSES_NAME_ON = {"SessionMemory_Reader": 3, "SessionMemory_Writer": 1}
+_PASSES_NAME_ON = {READER: 3, WRITER: 1}
 
 
 class Line(NamedTuple):

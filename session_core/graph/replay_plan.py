@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .workflow import PICK, PROMPT_LIST, WRITER, Wire, Workflow
+from .workflow import CONTEXT_MANAGER, PICK, PROMPT_LIST, WRITER, Wire, Workflow
 
 _OURS = "SessionMemory_"
-_CONTEXT_MANAGER = "SessionMemory_ContextManager"
 _TEXT_INPUT = re.compile(r"text(?!_embeds)|prompt|string|t5xxl|clip_l|replace|caption|^(?:values?|positive|negative)\b")
 
 # They leave {a|b} as it is, which an encoder's own widget would not.
@@ -96,7 +95,7 @@ def _prompt_pins(workflow: Workflow, editor: str, text: str, reply: str | None) 
     for node_id, node in workflow.nodes.items():
         if node.kind == PROMPT_LIST and _origin(workflow, node_id, "text") == (source, typed):
             pins[Wire(node_id, 0)] = text
-        appends = node.kind == _CONTEXT_MANAGER and workflow.value(node_id, "mode") == "Append_and_Prune"
+        appends = node.kind == CONTEXT_MANAGER and workflow.value(node_id, "mode") == "Append_and_Prune"
         if appends and _origin(workflow, node_id, "new_generation") == (source, typed):
             pins[Wire(node_id, 0)] = typed or whole
     for node_id in workflow.of_kind(PICK):

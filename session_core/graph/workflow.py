@@ -7,7 +7,10 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+READER = "SessionMemory_Reader"
 WRITER = "SessionMemory_Writer"
+EDITOR = "SessionMemory_FeedbackEditor"
+CONTEXT_MANAGER = "SessionMemory_ContextManager"
 PROMPT_LIST = "SessionMemory_PromptList"
 PICK = "SessionMemory_Pick"
 

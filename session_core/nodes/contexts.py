@@ -5,13 +5,12 @@ from pathlib import Path
 
 from ..graph.fingerprints import Fingerprints, Probe
 from ..graph.host import Execution, Host
+from ..graph.workflow import CONTEXT_MANAGER
 from ..model import limits
 from ..model.errors import InvalidInput
 from ..store import context_files, disk
 from ..store.context_files import ContextFiles
 from ..text import blocks, reasoning
-
-KIND = "SessionMemory_ContextManager"
 
 
 class Contexts:
@@ -53,7 +52,7 @@ class Contexts:
 
     def _resetting(self, execution: Execution) -> list[str]:
         workflow = execution.workflow
-        managers = (node for node in workflow.of_kind(KIND) if node in execution.outputs)
+        managers = (node for node in workflow.of_kind(CONTEXT_MANAGER) if node in execution.outputs)
         return [node for node in managers if workflow.value(node, "force_reset") is True]
 
     def _names_same_file(self, execution: Execution, other: str, path: Path) -> bool:

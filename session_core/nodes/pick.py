@@ -10,6 +10,7 @@ from ..graph import recipes
 from ..graph.fingerprints import Fingerprints
 from ..graph.host import Execution
 from ..graph.passes import Passes
+from ..graph.workflow import READER
 from ..learning import picking
 from ..learning.examples import Candidate
 from ..model import limits, names
@@ -23,7 +24,6 @@ from .holds import Holds
 from .lessons import Learned
 from .sight import Sight, Subject
 
-READER = "SessionMemory_Reader"
 PAST_PROMPTS = 400
 RATINGS_AWAITED = 64
 """Of a session that is not encoded yet, the job waits for the newest only."""

@@ -5,7 +5,7 @@ import pytest
 
 from comfyui_session_memory.session_core.graph import passes
 from comfyui_session_memory.session_core.graph.host import Execution, Host
-from comfyui_session_memory.session_core.graph.workflow import Workflow
+from comfyui_session_memory.session_core.graph.workflow import EDITOR, Workflow
 from support.graphs import node
 
 
@@ -14,7 +14,7 @@ class Queue:
         self.passes, self.waiting, self.count = passes.Passes(Host()), [], 0
 
     def click(self, size, jobs, session="s"):
-        graph = {"e": node(passes.EDITOR, session_id=session, batch_count=size)}
+        graph = {"e": node(EDITOR, session_id=session, batch_count=size)}
         ids = [str(self.count + at) for at in range(jobs)]
         self.count += jobs
         for job in ids:

@@ -45,6 +45,7 @@ class ComfyHost(Host):
         self.upload_limit = round(args.max_upload_size * 2**20)
         self.samples_on_cpu = comfy.model_management.get_torch_device().type == "cpu"
         self.models = Path(folder_paths.models_dir, "session_memory")
+        self.outputs = Path(folder_paths.get_output_directory())
 
     def execution(self) -> Execution:
         context = get_executing_context()

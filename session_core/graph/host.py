@@ -1,7 +1,7 @@
 """What the core needs from the program that runs the graph. As it stands here, there is no such program."""
 
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
@@ -44,6 +44,8 @@ class Host:
     samples_on_cpu = True
     models: Path | None = None
     """Where the encoder's folder belongs."""
+    outputs: Path | None = None
+    """The folder that pictures are saved in, and the only one that a request may import from."""
 
     def execution(self) -> Execution:
         return Execution()
@@ -85,3 +87,9 @@ class Host:
     def warn(self, message: str) -> None:
         log.warning("Session Memory: %a", message)
         self.announce("warning", {"message": message})
+
+    def flag(self, node: str, problems: Sequence[str]) -> None:
+        """Show on a node all that is wrong with it, which may be nothing any more."""
+        for problem in problems:
+            log.warning("Session Memory, node %a: %a", node, problem)
+        self.announce("problems", {"node": node, "problems": list(problems)})

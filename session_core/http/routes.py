@@ -38,6 +38,7 @@ def build(studio: Studio) -> list[web.RouteDef]:
         "model": taste.fetch_model,
         "rule": taste.rule,
         "dismiss": taste.dismiss,
+        "focus": taste.focus,
         "rename": sessions.rename,
         "duplicate": sessions.duplicate,
         "delete_session": sessions.delete_session,

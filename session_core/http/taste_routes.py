@@ -65,6 +65,13 @@ class TasteRoutes:
         steering.dismiss_trait(stored, given.text("phrase"), given.flag("dismissed", True))
         self._studio.passes.abandon(stored.name)
 
+    def focus(self, given: Arguments) -> None:
+        stored = given.session(self._library)
+        if "run" not in given:
+            return steering.clear_focus(stored)
+        picture = given.number("image", 0) if "image" in given else None
+        steering.set_focus(stored, given.number("run"), given.run_id, given.number("prompt"), picture)
+
     def briefing(self, given: Arguments) -> Json:
         stored = given.session(self._library)
         last = self._studio.reader.latest(stored)

@@ -24,6 +24,24 @@ class Prompt(NamedTuple):
     rating: int = 0
     """The stars that it shows."""
     judged_at: float = 0
+    imported: bool = False
+
+
+class Focus(NamedTuple):
+    """What the artist wants more of in the next run."""
+
+    run: int
+    run_id: str
+    prompt: int
+    picture: int | None
+
+
+class Parent(NamedTuple):
+    """A session whose taste another starts from."""
+
+    name: str
+    identity: str
+    """It is followed through a rename, and is not confused with a later session of the same name."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +59,8 @@ class Run:
     """Format 1 kept these two for a whole run. Each picture now has its recipe."""
     dropped: bool = False
     """The Writer's window has passed: only the prompts with feedback are left."""
+    imported: bool = False
+    """Made of old picture files. Stars that came with them have no time."""
     unknown: Mapping[str, Any] = field(default_factory=dict)
     unknown_feedback: Mapping[str, Any] = field(default_factory=dict)
     memo: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
@@ -78,6 +98,10 @@ class Session:
     """By number, oldest first."""
     rules: tuple[str, ...] = ()
     dismissed: tuple[str, ...] = ()
+    everywhere: tuple[str, ...] = ()
+    """The rules that pass to sessions that inherit from this one."""
+    parents: tuple[Parent, ...] = ()
+    focus: Focus | None = None
     unknown: Mapping[str, Any] = field(default_factory=dict)
     unknown_feedback: Mapping[str, Any] = field(default_factory=dict)
     identity: str = field(default="", compare=False)
@@ -91,6 +115,12 @@ class Session:
     @property
     def latest(self) -> Run | None:
         return self.runs[max(self.runs)] if self.runs else None
+
+    @property
+    def focused(self) -> Focus | None:
+        """The focus, unless its run is gone."""
+        run = self.focus and self.runs.get(self.focus.run)
+        return self.focus if self.focus and run and run.id == self.focus.run_id else None
 
     def run(self, number: int, run_id: str | None = None) -> Run:
         run = self.runs.get(number)
@@ -140,7 +170,7 @@ def _prompts(run: Run) -> list[Prompt]:
     shown = [
         (n, text, run.feedback_on(n)) for n, text in enumerate(run.texts, 1) if not run.dropped or n in run.feedback
     ]
-    return [Prompt(run.number, n, text, given, given.stars, given.judged_at) for n, text, given in shown]
+    return [Prompt(run.number, n, text, given, given.stars, given.judged_at, run.imported) for n, text, given in shown]
 
 
 @memoized

@@ -11,7 +11,7 @@ from ..model import limits
 from ..model.errors import NewerFormat, Unreadable
 from ..model.feedback import Feedback
 from ..model.session import Run, Session, memoized
-from . import feedback_fields, migration
+from . import feedback_fields, migration, steering_fields
 from .fields import is_number, present, take, take_texts
 from .migration import checksum
 
@@ -34,8 +34,7 @@ def encode(session: Session) -> list[bytes]:
     rest = {
         **session.unknown,
         **present(identity=session.identity),
-        "rules": session.rules,
-        "dismissed_traits": session.dismissed,
+        **steering_fields.encode(session),
         "run_count": session.run_count,
         "revision": secrets.token_hex(8),
     }
@@ -69,13 +68,13 @@ def _plain(run: Run) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
     """The run's entry and its feedback, as json.loads would give them."""
     feedback = _feedback(run)
     if run.dropped:
-        return None, {**feedback, "id": run.id}
+        return None, {**feedback, "id": run.id, **present(imported=run.imported)}
     entry = {
         "prompt": f"--- RUN {run.number} ---\n{run.reply or NO_PROMPT}\n",
         "summary": f"--- RUN {run.number} ---\n{run.summary or NO_SUMMARY}\n",
         "id": run.id,
         **_split(run),
-        **present(created=run.created, seeds=list(run.seeds), model=run.model),
+        **present(created=run.created, seeds=list(run.seeds), model=run.model, imported=run.imported),
         **run.unknown,
     }
     return entry, feedback if run.feedback or run.unknown_feedback else None
@@ -150,11 +149,18 @@ def _decode_session(document: Any, known: Mapping[int, Run]) -> Session:
             unknown_feedback[f"{key} (no such run)"] = fields
         else:
             fields = take({key: fields}, key, {})
-            run = Run(int(key), take(fields, "id", f"dropped-{key}"), dropped=True)
+            run = Run(
+                int(key), take(fields, "id", f"dropped-{key}"), dropped=True, imported=take(fields, "imported", False)
+            )
             runs[run.number] = _with_feedback(run, fields)
-    rules, dismissed = take_texts(document, "rules"), take_texts(document, "dismissed_traits")
-    identity = take(document, "identity", "")
-    return Session(run_count, dict(sorted(runs.items())), rules, dismissed, document, unknown_feedback, identity)
+    return Session(
+        run_count,
+        dict(sorted(runs.items())),
+        **steering_fields.decode(document),
+        identity=take(document, "identity", ""),
+        unknown=document,
+        unknown_feedback=unknown_feedback,
+    )
 
 
 def _unchanged(entry: Any, all_feedback: dict[str, Any], known: Mapping[int, Run]) -> Run | None:
@@ -197,6 +203,7 @@ def _decode_entry(entry: Any, next_number: int, all_feedback: dict[str, Any]) ->
         created=take(entry, "created", ""),
         seeds=take_texts(entry, "seeds"),
         model=take(entry, "model", ""),
+        imported=take(entry, "imported", False),
         unknown=entry,
     )
     return _with_feedback(run, feedback) if feedback else run

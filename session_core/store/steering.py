@@ -1,10 +1,11 @@
-"""What the artist tells a whole session: standing rules, and traits to dismiss."""
+"""What the artist tells a whole session: standing rules, traits to dismiss, and what to make more of."""
 
 from dataclasses import replace
 
 from ..model import limits
-from ..model.errors import InvalidInput
-from ..model.session import Session
+from ..model.errors import InvalidInput, NotFound
+from ..model.session import Focus, Session
+from . import picture_files
 from .stored_session import StoredSession
 
 
@@ -35,3 +36,20 @@ def dismiss_trait(stored: StoredSession, phrase: object, dismissed: bool) -> Non
         return session if set(wanted) == set(session.dismissed) else replace(session, dismissed=wanted)
 
     stored.update(change)
+
+
+def set_focus(stored: StoredSession, number: int, run_id: str | None, prompt: int, picture: int | None) -> None:
+    def change(session: Session) -> Session:
+        run = session.run(number, run_id)
+        pictures = [one.number for one in picture_files.catalogue(stored, run).get(prompt, ())]
+        if prompt not in (one.number for one in run.prompts) or picture not in (*pictures, None):
+            raise NotFound(f"Run {number} has no such prompt or picture. Choose another.")
+        focus = Focus(number, run.id, prompt, picture)
+        return session if focus == session.focus else replace(session, focus=focus)
+
+    stored.update(change)
+
+
+def clear_focus(stored: StoredSession, only: Focus | None = None) -> None:
+    """With `only`, a focus that has been set since that one stays."""
+    stored.update(lambda now: replace(now, focus=None) if now.focus and only in (None, now.focus) else now)

@@ -57,10 +57,20 @@ class Reader:
                 ),
                 "direction": choice(
                     briefing.DIRECTIONS,
-                    "explore keeps your traits on new subjects; refine stays near the best prompts.",
+                    "explore moves to new subjects; refine stays near the best prompts; continue keeps the characters.",
                 ),
                 "freeze": switch("Hold the outputs as they are, so that tuning the sampler calls no LLM."),
                 "base_prompt": paragraph("Your own instructions to the LLM. They open system_prompt."),
+                "prompts_per_run": integer(
+                    0,
+                    0,
+                    limits.PROMPTS_PER_RUN,
+                    "Ask for this many prompts, in a format that splits exactly. 0 says nothing.",
+                ),
+                "inherit_from": (
+                    "STRING",
+                    {"default": "", "tooltip": "Sessions whose look this one starts from, separated by commas."},
+                ),
             },
         }
 

@@ -15,7 +15,7 @@ from .gists import Gists
 from .guesses import GUESSED
 from .looks import Look
 
-DIRECTIONS = ("balanced", "explore", "refine")
+DIRECTIONS = ("balanced", "explore", "refine", "continue")
 RECENT = 24
 """What sets a prompt apart is judged against so many of the latest, and of the best."""
 MOST_DISLIKED = 6
@@ -30,9 +30,13 @@ class Options:
     token_budget: int = 1000
     direction: str = "balanced"
     base_prompt: str = ""
+    prompts_per_run: int = 0
+    inherit_from: str = ""
 
     def __post_init__(self) -> None:
         limits.number(self.token_budget, "token_budget", 0, limits.TOKEN_BUDGET)
+        limits.number(self.prompts_per_run, "prompts_per_run", 0, limits.PROMPTS_PER_RUN)
+        limits.text(self.inherit_from, "inherit_from", limits.NOTE_CHARACTERS)
         limits.choice(self.direction, "direction", DIRECTIONS)
         limits.text(self.base_prompt, "base_prompt", limits.RUN_CHARACTERS)
 
@@ -84,6 +88,7 @@ REQUESTS = {
     "balanced": "Do not copy or reword any prompt above. Invent a completely different scene.",
     "explore": "Do not copy or reword any prompt above. Move to entirely new subjects and places.",
     "refine": "Write close variations of the prompts the artist loved, changing a few details.",
+    "continue": "Keep the same subject and characters, described in the same words, and put them in a new scene.",
 }
 EXPERIMENT = "If you write three or more prompts, let the last one try a new look instead."
 
@@ -92,6 +97,7 @@ _TRAITS = (("replicate", 1), ("looks", 1), ("avoid", 1))
 _ROUND = {
     "balanced": (("best", 1), ("worst", 1), ("tried", 4), ("notes", 2), *_TRAITS),
     "refine": (("best", 2), ("notes", 2), ("worst", 1), ("tried", 1), *_TRAITS),
+    "continue": (("best", 1), ("tried", 4), ("notes", 2), ("worst", 1), *_TRAITS),
     "explore": (("tried", 8), ("notes", 2), ("worst", 1), *_TRAITS, ("best", 1)),
 }
 """After the rules and the opening, sections take turns at the budget, this many items a turn."""

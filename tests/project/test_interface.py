@@ -11,7 +11,8 @@ from support import ROOT
 SOCKETS = {
     "Reader": (
         "session_id:STRING reset_session:BOOLEAN max_runs:INT",
-        "token_budget:INT direction:balanced,explore,refine freeze:BOOLEAN base_prompt:STRING",
+        "token_budget:INT direction:balanced,explore,refine,continue freeze:BOOLEAN base_prompt:STRING"
+        " prompts_per_run:INT inherit_from:STRING",
         "session_memory:STRING session_feedback:STRING run_count:INT session_id:STRING system_prompt:STRING"
         " liked_tags:STRING avoid_tags:STRING",
     ),

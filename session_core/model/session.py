@@ -114,7 +114,9 @@ class Session:
 
     @property
     def latest(self) -> Run | None:
-        return self.runs[max(self.runs)] if self.runs else None
+        """The artist's own newest run. An imported one only if there is no other."""
+        own = next((run for run in reversed(list(self.runs.values())) if not run.imported), None)
+        return own or self.runs.get(max(self.runs, default=0))
 
     @property
     def focused(self) -> Focus | None:

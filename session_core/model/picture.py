@@ -28,6 +28,6 @@ class Picture:
     version: str
     """After a reset the same path holds another picture; this tells them apart."""
     original: str
-    """The ending of its original's file; empty if there is only the thumbnail."""
+    """The ending of its original's file, or of a link to it; empty if there is neither. See `original_files`."""
     has_workflow: bool
     record: Record

@@ -41,7 +41,7 @@ class _Original(NamedTuple):
         except Unreadable:
             return False
         treasured = found and found.feedback_on(prompt).treasures(number)
-        return not treasured and not picture_files.read_record(self.path.with_suffix(RECORD)).keep
+        return not treasured and not picture_files.read_record(self.path.with_name(f"img_{number}{RECORD}")).keep
 
 
 class Originals:

@@ -18,8 +18,10 @@ from . import disk
 from .fields import present, take
 from .stored_session import StoredSession
 
-THUMBNAIL, RECORD, WORKFLOW, STILL, CLIP = ENDINGS = (".jpg", ".json", ".workflow.json.gz", ".png", ".mp4")
-ORIGINALS = (STILL, CLIP)
+THUMBNAIL, RECORD, WORKFLOW, LINK = ".jpg", ".json", ".workflow.json.gz", ".link"
+STILL, CLIP, JPEG, WEBP = ORIGINALS = (".png", ".mp4", ".original.jpg", ".webp")
+MEDIA_TYPES = {STILL: "image/png", CLIP: "video/mp4", JPEG: "image/jpeg", WEBP: "image/webp"}
+ENDINGS = (THUMBNAIL, RECORD, WORKFLOW, LINK, *ORIGINALS)
 
 RUN_FOLDER = re.compile(r"run_([1-9][0-9]{0,8})")
 PROMPT_FOLDER = re.compile(r"prompt_([1-9][0-9]{0,3})")
@@ -100,8 +102,17 @@ class RunFolder:
                 for path in (self.file(prompt, number, ending) for ending in endings or [THUMBNAIL]):
                     if path.is_file():
                         return path
-        what = "such file for image" if endings else "image"
-        raise NotFound(
+        raise self._missing(prompt, number, "such file for image" if endings else "image")
+
+    def picture(self, prompt: int, number: int, version: str = "") -> Picture:
+        with disk.disk_errors(self.path):
+            files = by_number(self.prompt(prompt)).get(number, {})
+            if THUMBNAIL in files and version in ("", _version(files[THUMBNAIL].stat())):
+                return _picture(prompt, number, files)
+        raise self._missing(prompt, number, "image")
+
+    def _missing(self, prompt: int, number: int, what: str) -> NotFound:
+        return NotFound(
             f"Run {self._run}, prompt {prompt} has no {what} {number}. Open the run again to see its images."
         )
 
@@ -149,7 +160,7 @@ def _version(thumbnail: os.stat_result) -> str:
 
 
 def _picture(prompt: int, number: int, files: dict[str, Entry]) -> Picture:
-    original = next((ending for ending in ORIGINALS if ending in files), "")
+    original = next((ending for ending in (*ORIGINALS, LINK) if ending in files), "")
     record = read_record(files[RECORD].path) if RECORD in files else Record()
     return Picture(
         prompt, number, files[THUMBNAIL].path, _version(files[THUMBNAIL].stat()), original, WORKFLOW in files, record

@@ -15,9 +15,11 @@ export interface Tab {
 export interface App {
   graph: Graph;
   rootGraph?: Graph;
-  canvas: { setGraph(graph: Graph): void };
+  canvas: { setGraph(graph: Graph): void; deselectAll(): void };
   extensionManager: {
     queueSettings: { mode: string };
+    sidebarTab: { activeSidebarTabId: string | null };
+    registerSidebarTab(tab: object): void;
     toast: { add(toast: object): void };
     workflow: { activeWorkflow: Tab | null; openWorkflows: Tab[]; getWorkflowByPath(path: string): Tab | null };
   };

@@ -15,6 +15,9 @@ export interface Link {
 export interface GraphNode {
   id: number | string;
   type: string;
+  /** 0 runs; the others are muted or bypassed. */
+  mode: number;
+  selected?: boolean;
   comfyClass?: string;
   constructor: { nodeData?: { output_node?: boolean } };
   graph?: Graph;

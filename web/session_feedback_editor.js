@@ -9,8 +9,10 @@ import { Nodes } from "./comfy/nodes.js";
 import { onRunPressed, queueWholeBatches, spendResetsOnce } from "./comfy/queue.js";
 import { Renames } from "./comfy/renames.js";
 import { Resets } from "./comfy/resets.js";
+import { Sidebar } from "./comfy/sidebar.js";
 import { openInNewTab } from "./comfy/tabs.js";
 import { openWorkspace } from "./panel/browser.js";
+import { sameSession } from "./panel/state/client.js";
 import { el } from "./panel/widgets/dom.js";
 
 /** @import { Surroundings } from "./panel/types.js" */
@@ -31,6 +33,8 @@ const surroundings = {
   linkToPage: true,
 };
 const nodes = new Nodes(workspace, graph, names, surroundings);
+const sidebar = new Sidebar(app, workspace, names, surroundings);
+const panels = () => [...nodes.panels, ...sidebar.panels];
 export const banner = new Banner(workspace, surroundings);
 
 /** No event covers every way in which the graph can change. */
@@ -38,6 +42,7 @@ function follow() {
   renames.catchUp();
   resets.meet();
   nodes.follow();
+  sidebar.follow();
 }
 
 /**
@@ -47,9 +52,19 @@ function follow() {
 function renamed(from, to) {
   renames.apply(from, to);
   banner.withdrawReset(from);
-  for (const panel of nodes.panels) panel.renamed(from, to);
+  for (const panel of panels()) panel.renamed(from, to);
   graph().setDirtyCanvas(true);
   follow();
+}
+
+/** @param {string} session */
+function sessionChanged(session) {
+  for (const panel of panels()) if (sameSession(panel.session, session)) panel.reload();
+}
+
+function runPressed() {
+  for (const panel of panels()) panel.expectRun();
+  sidebar.runPressed();
 }
 
 /** @param {string} message */
@@ -59,7 +74,7 @@ function warn(message) {
 
 /** @type {Record<string, (detail: any) => unknown>} */
 const listeners = {
-  "session_memory.changed": ({ session }) => nodes.sessionChanged(session),
+  "session_memory.changed": ({ session }) => sessionChanged(session),
   // The only way to learn a session id that other nodes compute.
   "session_memory.editor": ({ node, session }) => {
     names.computed(node, session);
@@ -91,9 +106,10 @@ app.registerExtension({
   },
   setup() {
     document.body.append(banner.element);
+    sidebar.register();
     for (const [type, listen] of Object.entries(listeners)) api.addEventListener(type, ({ detail }) => listen(detail));
     queueWholeBatches(app, graph, warn);
-    onRunPressed(app, () => nodes.panels.forEach((panel) => panel.expectRun()));
+    onRunPressed(app, runPressed);
     spendResetsOnce(app, api, graph, resets);
     workspace.fetchPauses();
     setInterval(follow, FOLLOW_MS);

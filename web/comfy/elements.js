@@ -18,8 +18,9 @@ export class Elements {
    */
   add(node, type, element, options) {
     this.#elements.set(node, element);
+    const always = { serialize: false, hideInPanel: true, hideOnZoom: false };
     // Both flags are needed: one keeps it out of the queued prompt, the other out of the saved workflow.
-    node.addDOMWidget(type, type, element, { serialize: false, hideInPanel: true, ...options }).serialize = false;
+    node.addDOMWidget(type, type, element, { ...always, ...options }).serialize = false;
   }
 
   /** @param {GraphNode} node */

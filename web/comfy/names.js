@@ -28,7 +28,7 @@ export class Names {
    * @param {GraphNode} node
    */
   start(node) {
-    const inUse = this.#sessionNodes().map((found) => this.of(found));
+    const inUse = this.sessionNodes().map((found) => this.of(found));
     setOwnName(node, inUse.filter((name) => name.trim()).at(-1) ?? `project-${unusedEnding()}`);
 
     // A copy has no wires, and would fall back on what its own widget held before it was wired.
@@ -64,6 +64,7 @@ export class Names {
     const widget = sourceWidget(found, "session_id");
     if (widget) setWidget(widget, session);
     else this.computed(found.id, session);
+    this.#graph().setDirtyCanvas(true);
   }
 
   /**
@@ -79,7 +80,7 @@ export class Names {
    * @param {string} to
    */
   rename(from, to) {
-    for (const { node, id, around } of this.#sessionNodes()) {
+    for (const { node, id, around } of this.sessionNodes()) {
       for (const { widget } of trail(node, "session_id", around)) {
         if (widget && sameSession(String(widget.value), from)) setWidget(widget, to);
       }
@@ -89,13 +90,13 @@ export class Names {
 
   /** @param {string} session */
   readerSettings(session) {
-    const reader = this.#sessionNodes().find(
+    const reader = this.sessionNodes().find(
       (found) => found.node.type === READER && sameSession(this.of(found), session),
     );
     return reader ? Object.fromEntries(READER_SETTINGS.map((name) => [name, sourceWidget(reader, name)?.value])) : {};
   }
 
-  #sessionNodes() {
+  sessionNodes() {
     return [...everyNode(this.#graph())].filter(({ node }) => SESSION_NODES.includes(node.type));
   }
 }

@@ -3,7 +3,6 @@
 import { Panel } from "../panel/panel.js";
 import { Sessions } from "../panel/sessions/sessions.js";
 import { openTrash } from "../panel/sessions/trash.js";
-import { sameSession } from "../panel/state/client.js";
 import { el } from "../panel/widgets/dom.js";
 import { addButton, Elements } from "./elements.js";
 import { everyNode, locate } from "./graph.js";
@@ -80,7 +79,6 @@ export class Nodes {
   #surroundingsOf(node) {
     const choose = (/** @type {string} */ session) => {
       this.#names.choose(node, session);
-      this.#graph().setDirtyCanvas(true);
       this.follow();
     };
     return { ...this.#surroundings, choose };
@@ -97,11 +95,6 @@ export class Nodes {
 
   get panels() {
     return [...everyNode(this.#graph())].flatMap(({ node }) => this.#panels.get(node) ?? []);
-  }
-
-  /** @param {string} session */
-  sessionChanged(session) {
-    for (const panel of this.panels) if (sameSession(panel.session, session)) panel.reload();
   }
 
   /** @param {{node: string, output?: {path?: string[]}}} details */

@@ -6,9 +6,13 @@ from enum import Enum, auto
 from typing import Any
 
 from ..model.recipe import Recipe
+from .workflow import Wire
 
 MOST_PARTS = 4096
 _PLACE = ("batch_index", "batch_size")
+
+Prompt = str | Wire | None
+"""Typed text, the output that computes it, or None if the graph tells neither."""
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Part:
     """One picture of a batch, or a stretch of them whose length the graph does not tell."""
 
     recipe: Recipe
-    positive: str | None = None
+    positive: Prompt = None
     sampled: bool = False
     stretch: str | None = None
     """For a stretch, the node that sets its length. "" if that is not known either."""
@@ -24,6 +28,11 @@ class Part:
     """A stretch that is one whole batch, so that its pictures' places can be counted."""
     frames: bool = False
     """A stretch that is, or will be decoded into, the frames of a clip."""
+
+    @property
+    def prompt(self) -> str:
+        """Empty unless it is typed."""
+        return self.positive if isinstance(self.positive, str) else ""
 
 
 Batch = tuple[Part, ...]
@@ -55,21 +64,21 @@ class Flow:
         """As one batch, for a node that works on a batch at a time."""
         return self.items[0] if len(self.items) == 1 and not self.regrouped else (shared(self.parts),)
 
-    def recipes(self, sizes: Sequence[int]) -> list[Recipe]:
-        """For the pictures that really arrived, in batches of these sizes."""
+    def dealt(self, sizes: Sequence[int]) -> list[Part]:
+        """A part for each of the pictures that really arrived, in batches of these sizes."""
         parts, total = self.parts, sum(sizes)
         if self.regrouped:
             if total == len(parts) or (self.order is Order.ABAB and is_counted(parts) and total % len(parts) == 0):
-                return [parts[at % len(parts)].recipe for at in range(total)]
-            return [shared(parts).recipe] * total
+                return [parts[at % len(parts)] for at in range(total)]
+            return [shared(parts)] * total
         prompts, odd = divmod(len(sizes), len(self.items))
         if odd or (prompts > 1 and self.order is Order.UNKNOWN):
-            return [shared(parts).recipe] * total
+            return [shared(parts)] * total
         if self.order is Order.AABB:
             batches = tuple(batch for batch in self.items for _ in range(prompts))
         else:
             batches = self.items * prompts
-        return [recipe for batch, size in zip(batches, sizes, strict=True) for recipe in _dealt(batch, size)]
+        return [part for batch, size in zip(batches, sizes, strict=True) for part in _dealt(batch, size)]
 
 
 def one(*parts: Part) -> Flow:
@@ -101,14 +110,17 @@ def _same(values: Iterable[Any]) -> Any:
     return first if all(other == first for other in others) else None
 
 
-def _dealt(batch: Batch, size: int) -> list[Recipe]:
+def _dealt(batch: Batch, size: int) -> list[Part]:
     stretches = [part.stretch for part in batch if part.stretch is not None]
     left = size - len(batch) + len(stretches)
     each, odd = divmod(left, len(stretches)) if stretches else (1, left)
     if odd or each < 1 or not (each == 1 or len(stretches) == 1 or _same(stretches)):
-        return [shared(batch).recipe] * size
-    recipes = []
+        return [shared(batch)] * size
+    parts = []
     for part in batch:
         length = 1 if part.stretch is None else each
-        recipes += numbered(part.recipe, length) if part.in_order and not part.frames else [part.recipe] * length
-    return recipes
+        if part.in_order and not part.frames:
+            parts += (replace(part, recipe=recipe) for recipe in numbered(part.recipe, length))
+        else:
+            parts += [part] * length
+    return parts

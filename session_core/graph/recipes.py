@@ -1,4 +1,4 @@
-"""Which sampler made each picture that arrives on a wire, and so its recipe. Pure."""
+"""Which sampler made each picture that arrives on a wire, and so its recipe and its prompt. Pure."""
 
 import re
 from collections.abc import Sequence
@@ -24,13 +24,18 @@ _UNKNOWN = one(Part(Recipe(), stretch=""))
 
 
 def read(workflow: Workflow, source: Wire, sizes: Sequence[int]) -> list[Recipe]:
-    """A recipe for each picture. `sizes` holds the batch size of each list item that came from `source`."""
-    return _Tracer(workflow).flow(source.node).recipes(sizes)
+    return [part.recipe for part in traced(workflow, source, sizes)]
 
 
-def positive(workflow: Workflow, source: Wire) -> str | None:
-    """The typed prompt of the pictures from `source`. None if it is computed, or differs between them."""
-    return shared(_Tracer(workflow).flow(source.node).parts).positive
+def traced(workflow: Workflow, source: Wire | None, sizes: Sequence[int]) -> list[Part]:
+    """Each picture's recipe and prompt. `sizes` holds the batch size of each list item that came from `source`."""
+    return (_Tracer(workflow).flow(source.node) if source else _UNKNOWN).dealt(sizes)
+
+
+def common(workflow: Workflow, sources: Sequence[Wire]) -> Part:
+    """What holds for a picture that may be any of those from these outputs."""
+    tracer = _Tracer(workflow)
+    return shared([part for source in sources for part in tracer.flow(source.node).parts] or _UNKNOWN.parts)
 
 
 class _Tracer:

@@ -1,11 +1,11 @@
 """Keys, tokens and passwords are taken out of a graph before it is stored. Pure."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from .workflow import Workflow
+from .workflow import Wire, Workflow
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_NAME = re.compile(
@@ -30,6 +30,7 @@ _IN_TEXT = re.compile(
     r"|\b(?:sk-|hf_|gsk_|xai-|r8_|ghp_|AIza|comfyui-)(?=[\w-]{0,99}?[A-Za-z0-9]{20})[\w-]+(?![\w-]*\.\w)"
 )
 _MODEL_FILE = re.compile(r"\.(?:safetensors|sft|ckpt|pth?|gguf|bin|onnx)$")
+_CONTROLS = ("fixed", "randomize", "increment", "decrement")
 # Local LLMs are given keys such as "none" and "ollama", which must not be cut out of other values.
 _DISTINCTIVE = 12
 
@@ -54,6 +55,7 @@ class Redaction:
         """Secrets are looked for in all of `workflow`, since one may be repeated in a node that is `kept`."""
         self._workflow = workflow
         self._inputs = _secret_inputs(workflow)
+        self.with_secrets = self._inputs.keys()
         held = [workflow[node_id].values.get(name) for node_id, names in self._inputs.items() for name in names]
         self._secrets = {leaf.strip() for leaf in leaves(held) if isinstance(leaf, str)}
         self._distinctive = sorted((one for one in self._secrets if len(one) >= _DISTINCTIVE), key=len, reverse=True)
@@ -63,6 +65,13 @@ class Redaction:
     def values(self, node_id: str) -> dict[str, Any]:
         """A kept node's typed inputs."""
         return self._values[node_id]
+
+    def node(self, node_id: str, wires: Mapping[str, Wire]) -> dict[str, Any]:
+        """A kept node in the API's form, with these wires."""
+        node, values = self._workflow[node_id], self._values[node_id]
+        inputs = {name: {"__value__": value} if isinstance(value, list) else value for name, value in values.items()}
+        described = {"class_type": node.kind, "inputs": inputs | {name: list(wire) for name, wire in wires.items()}}
+        return {**described, "_meta": {"title": self._scrubbed_text(node.title)}} if node.title else described
 
     def scrubbed(self, value: Any) -> Any:
         """A copy of any JSON value, less the secrets that can be recognised in it."""
@@ -78,12 +87,15 @@ class Redaction:
         The API graph tells nothing of a bypassed node's inputs, nor of an old key left in a widget that now has a
         wire. So wherever a secret might stand, only text that is known to be harmless stays.
         """
-        if node_id in self._values and node_id not in self._inputs:
-            return self.properties(value)
+        is_described = node_id in self._values and node_id not in self._inputs
+        return self.properties(value) if is_described else self.unnamed(value)
+
+    def unnamed(self, value: Any) -> Any:
+        """Values of which any may be a secret."""
 
         def harmless(text: str) -> str:
             text = self._scrubbed_text(text)
-            return text if text in self._public or text == "fixed" or _MODEL_FILE.search(text) else ""
+            return text if text in self._public or text in _CONTROLS or _MODEL_FILE.search(text) else ""
 
         return _mapped(value, harmless)
 

@@ -56,23 +56,18 @@ def _api_graph(plan: Plan, redaction: Redaction) -> dict[str, Any]:
         graph[node_id] = {"class_type": kind, "inputs": inputs, "_meta": {"title": title}}
         return node_id
 
-    def link(wire: Wire) -> list[Any]:
+    def link(wire: Wire) -> Wire:
         if wire not in plan.pins:
-            return list(wire)
+            return wire
         if wire not in typed:
             value = redaction.scrubbed(plan.pins[wire])
             typed[wire] = add(PRIMITIVES[type(value)][0], PINNED, {"value": value})
-        return [typed[wire], 0]
+        return Wire(typed[wire], 0)
 
     for node_id, wires in plan.kept.items():
-        node, values = plan.workflow[node_id], redaction.values(node_id)
-        inputs = {name: {"__value__": value} if isinstance(value, list) else value for name, value in values.items()}
-        inputs |= {name: link(wire) for name, wire in wires.items()}
-        graph[node_id] = {"class_type": node.kind, "inputs": inputs}
-        if node.title:
-            graph[node_id]["_meta"] = {"title": redaction.scrubbed(node.title)}
+        graph[node_id] = redaction.node(node_id, {name: link(wire) for name, wire in wires.items()})
     kind, title, socket, _, values = saver(plan.input_name)
-    add(kind, title, {**values, socket: link(plan.workflow[plan.editor].wires[plan.input_name])})
+    add(kind, title, {**values, socket: list(link(plan.workflow[plan.editor].wires[plan.input_name]))})
     return graph
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..model.recipe import Recipe
 from . import loras
-from .workflow import Node, Workflow
+from .batches import Prompt
+from .workflow import EDITOR, Node, Wire, Workflow
 
 SEEDS = ("seed", "noise_seed")
 _GUIDANCE = ("positive", "guider", "steps", "sigmas", "conditioning", "text_embeds", "pipe", "basic_pipe")
@@ -24,6 +25,8 @@ _LONGEST_CHAIN = 64
 
 def is_sampler(node: Node, takes_pictures: bool) -> bool:
     """Whether a node makes pictures. Film grain has a seed, and a caption has text, but neither has more."""
+    if node.kind == EDITOR:
+        return False
     prompted = node.has(*_TEXTS)
     if node.has(*SEEDS, "noise"):
         return prompted or node.has(*_GUIDANCE) or not takes_pictures
@@ -51,7 +54,7 @@ class Sampler:
             "cfg": _number(self._setting("cfg", "cfg_conds", "video_cfg", "cfg_scale", "guidance_scale")),
             "denoise": _number(self._setting("denoise")),
             # At CFG 1 the negative has no effect, and one encoder is often wired to both sockets.
-            "negative": None if negative == self.prompt("positive") else negative,
+            "negative": None if negative == self.prompt("positive") else _text(negative),
         }
         seed = self._setting(*SEEDS)
         # Several packs take a negative seed to mean "choose one".
@@ -75,11 +78,11 @@ class Sampler:
             or str(self._setting("sigmas")).startswith("0.")
         )
 
-    def prompt(self, role: str) -> str | None:
-        """The typed text that reaches the sampler as `role`, positive or negative."""
+    def prompt(self, role: str) -> Prompt:
+        """What reaches the sampler as `role`, positive or negative."""
         return self._prompt(self._id, role, role == "positive", [])
 
-    def _prompt(self, node_id: str, role: str, is_role: bool, visited: list[str]) -> str | None:
+    def _prompt(self, node_id: str, role: str, is_role: bool, visited: list[str]) -> Prompt:
         """`is_role`: a plain `text` or `conditioning` on this node belongs to the role."""
         workflow, node = self._workflow, self._workflow[node_id]
         visited.append(node_id)
@@ -88,15 +91,16 @@ class Sampler:
         own = node.named(role, f"{role}_prompt", f"{role}_text", f"text_{role}")[:1]
         # On a loader or an encoder, `positive` is text. Elsewhere it is conditioning.
         if own and (own != [role] or node.has("ckpt_name") or not workflow.source(node_id, role)):
-            return _text(workflow.value(node_id, own[0]))
+            return self._fields(node_id, own)
         if not own and is_role and node.has(*_TEXTS):
-            typed = [workflow.value(node_id, name) for name in node.named(*_TEXTS)]
-            return None if None in typed else next(filter(_text, typed), None)
+            return self._fields(node_id, node.named(*_TEXTS))
         onward = own or [n for n in node.wires if n in _BUNDLES or (is_role and _CONDITIONING.fullmatch(n))]
-        texts = [self._behind(node_id, name, role, visited) for name in onward]
-        return None if None in texts else _text("\n".join(dict.fromkeys(filter(None, texts))))
+        return _together([self._behind(node_id, name, role, visited) for name in onward])
 
-    def _behind(self, node_id: str, name: str, role: str, visited: list[str]) -> str | None:
+    def _fields(self, node_id: str, names: list[str]) -> Prompt:
+        return _together([self._workflow.given(node_id, name) for name in names])
+
+    def _behind(self, node_id: str, name: str, role: str, visited: list[str]) -> Prompt:
         wire = self._workflow.source(node_id, name)
         if wire is None or (giver := self._workflow[wire.node]).is_like_llm:
             return None
@@ -125,6 +129,14 @@ class Sampler:
             wires = (self._workflow.source(node_id, name) for name in names if name in self._workflow[node_id].wires)
             chain += dict.fromkeys(wire.node for wire in wires if wire and wire.node not in chain)
         return chain
+
+
+def _together(pieces: list[Any]) -> Prompt:
+    """A line each, less those that another says already. Half a prompt is none."""
+    if not pieces or not all(isinstance(piece, str) for piece in pieces):
+        return next((piece for piece in pieces if isinstance(piece, Wire)), None)
+    texts = list(dict.fromkeys(piece.strip() for piece in pieces))
+    return "\n".join(text for text in texts if not any(text in other for other in texts if other != text))
 
 
 def _text(value: object) -> str | None:

@@ -16,11 +16,14 @@ PICK = "SessionMemory_Pick"
 
 # One input alone does not show that a node passes it on (an LLM may have only `text`), so its class must say so too.
 _HOLDER = re.compile(
-    r"primitive|constant|literal|reroute|seed(?!vr)|^PreviewAny$"
-    r"|^(?:[a-z]{0,6}[ _]?(?:int(?:eger)?|float|bool(?:ean)?)|(?:cr |easy |jw)?(?:string|text))(?: ?multiline)?$"
+    r"primitive|constant|literal|reroute|seed(?!vr)"
+    r"|^[a-z]{0,6}[ _]?(?:int(?:eger)?|float|bool(?:ean)?)$"
+    r"|^(?:cr (?:prompt )?|easy |jw|df_|ttn |simple ?)?(?:string|text)(?:[ _]?(?:multiline|box|input))?$"
     r"|(?:sampler|scheduler) ?selector|^easy (?:positive|negative)$",
     re.IGNORECASE,
 )
+# These show what they pass on, and keep what they showed last in further inputs.
+_SHOWS = {"PreviewAny": "source", "ShowText|pysssss": "text", "easy showAnything": "anything"}
 _COMPUTES = re.compile(r"random|offset|add|next|incr|hash|abs|neg(?!ative$)|round|not", re.IGNORECASE)
 _LLM_KINDS = re.compile(r"llm|vlm|gpt|chat|gemini|claude|ollama|openrouter|textgenerate|florence2run", re.IGNORECASE)
 _LLM_INPUTS = ("system", "system_prompt", "temperature", "max_tokens", "max_new_tokens")
@@ -71,6 +74,11 @@ class Node:
     @cached_property
     def held(self) -> str | None:
         """The one input of a primitive, a seed node or a reroute: a node that only passes it on."""
+        if self.kind in _SHOWS:
+            return _SHOWS[self.kind]
+        if self.kind == "ImpactWildcardProcessor":
+            # Its wildcards are drawn as the job is queued, and written into the graph.
+            return "populated_text"
         if len(self.values) + len(self.wires) > 2 or not _HOLDER.search(self.kind) or _COMPUTES.search(self.kind):
             return None
         names = [name for name in self.inputs if name != "control_after_generate"]
@@ -113,6 +121,11 @@ class Workflow:
     def source(self, node_id: str, name: str) -> Wire | None:
         """The output that computes an input, beyond any reroutes and switches. None if it is typed in or absent."""
         return self._followed(node_id, name, _NESTED_SWITCHES)[1]
+
+    def given(self, node_id: str, name: str) -> Any:
+        """Its `source` if it has one, or else its `value`."""
+        value, source = self._followed(node_id, name, _NESTED_SWITCHES)
+        return source or value
 
     def chosen(self, node_id: str, depth: int = _NESTED_SWITCHES) -> str | None:
         """The input that a switch lets through. None for any other node, or if the choice is computed."""

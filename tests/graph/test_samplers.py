@@ -157,3 +157,9 @@ def test_nodes_made_by_expansion_stand_for_the_node_that_made_them(g):
     g.picture(8, model=tags)
     g.parents |= dict.fromkeys(g.api.keys() - before, maker[0])
     assert g.read(maker) == [Recipe(8, PLAIN | {"loras": [INK]})]
+
+
+@pytest.mark.parametrize("kind", ["DF_Text_Box", "CR Prompt Text", "Text Multiline", "ttN text", "TextInput"])
+def test_text_boxes_of_other_packs_hold_typed_text(g, kind):
+    assert g.positive(g.picture(positive=g.text(g(kind, text="an owl")))) == "an owl"
+    assert g.positive(g.picture(positive=g.text(g("Text Translator", text="an owl")))) is None

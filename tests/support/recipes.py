@@ -76,7 +76,7 @@ class Graph:
         return self.read(wire)[0].settings
 
     def positive(self, wire):
-        return recipes.positive(self.workflow, Wire(*wire))
+        return recipes.common(self.workflow, [Wire(*wire)]).prompt or None
 
     def editor(self, images, prompt, session="my project"):
         """A Writer and an Editor. Gives the Editor's id."""

@@ -1,43 +1,75 @@
-"""History in an order other than time: the most promising, the most like one picture, the nearest to a meaning."""
+"""History in an order other than time: by promise, by what a rating would teach, by likeness, by meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from ..learning import similarity
+from ..learning import asking, similarity
 from ..learning.examples import Candidate
 from ..model.errors import Conflict, NotFound
-from ..model.picture import Picture
 from ..model.priority import yielding
-from ..model.session import Prompt, Run
 from ..nodes import lessons, sight
 from ..nodes.studio import Studio
 from ..store import picture_files
 from ..store.stored_session import StoredSession
-from . import history
+from . import search
+from .search import Entry
 
 AT_ONCE = 250
 MOST_PREDICTED = 1000
-"""The newest, unrated ones first. Older ones follow them in order of time."""
+"""Only this many are put in order by a prediction. The rest follow them."""
 NO_ENCODER = "That needs the encoder. Download it in the panel's Taste tab, and give it a moment to look."
 
-
-class Entry(NamedTuple):
-    run: Run
-    prompt: Prompt
-    picture: Picture | None
-    predicted: float | None = None
+Order = Callable[[list[Entry]], list[Entry]]
 
 
 class Ranking:
-    def __init__(self, studio: Studio, stored: StoredSession, wanted: history.Filter) -> None:
+    def __init__(self, studio: Studio, stored: StoredSession, wanted: search.Filter) -> None:
         self._studio, self._stored, self._wanted = studio, stored, wanted
         self._session = stored.load()
         self._learned = lessons.learned(stored, self._session, studio.sight)
 
     def promising(self) -> list[Entry]:
         """What is still to be rated comes first, and flawed renders last."""
-        entries = sorted(self._entries(self._wanted), key=_standing)
+        return self._ranked("promising", self._wanted, self._by_promise)
+
+    def informative(self) -> list[Entry]:
+        """Only what is still to be rated."""
+        return self._ranked("informative", self._wanted, self._by_lesson)
+
+    def similar(self, run: int, prompt: int, number: int) -> list[Entry]:
+        pictures = picture_files.catalogue(self._stored, self._session.run(run)).get(prompt, ())
+        picture = next((one for one in pictures if one.number == number), None)
+        if picture is None:
+            raise NotFound(f"Run {run}, prompt {prompt} has no image {number}. Choose another.")
+        vector = self._vector(sight.of_picture(picture))
+
+        def order(entries: list[Entry]) -> list[Entry]:
+            seen = [
+                one.picture and self._studio.sight.vector(sight.of_picture(one.picture)) for one in yielding(entries)
+            ]
+            return [entries[at] for at in similarity.similar_pictures(vector, seen)]
+
+        return self._ranked(picture, self._wanted, order)
+
+    def meaning(self) -> list[Entry]:
+        subject = sight.of_text(self._wanted.query.strip())
+        vector = self._vector(subject)
+
+        def order(entries: list[Entry]) -> list[Entry]:
+            return [entries[at] for at in similarity.search(vector, self._candidates(entries), self._learned.phrases)]
+
+        return self._ranked(subject, replace(self._wanted, query=""), order)
+
+    def _ranked(self, by: object, wanted: search.Filter, order: Order) -> list[Entry]:
+        """Each page asks the same again, so the session remembers its last ranking."""
+        entries = search.entries(self._stored, wanted)
+        question, known = (by, self._studio.sight.cache.stamp(), entries), self._session.memo.get(Ranking)
+        if known is None or known[0] != question:
+            known = self._session.memo[Ranking] = (question, order(entries))
+        return known[1]
+
+    def _by_promise(self, entries: list[Entry]) -> list[Entry]:
+        entries = sorted(entries, key=_standing)
         if not self._learned.predictor.knows_anything:
             return entries
         first, rest = entries[:MOST_PREDICTED], entries[MOST_PREDICTED:]
@@ -46,21 +78,18 @@ class Ranking:
         first = [entry._replace(predicted=stars) for entry, stars in zip(first, predicted, strict=True)]
         return sorted(first, key=lambda entry: (_standing(entry), -(entry.predicted or 0))) + rest
 
-    def similar(self, run: int, prompt: int, number: int) -> list[Entry]:
-        pictures = picture_files.catalogue(self._stored, self._session.run(run)).get(prompt, ())
-        picture = next((one for one in pictures if one.number == number), None)
-        if picture is None:
-            raise NotFound(f"Run {run}, prompt {prompt} has no image {number}. Choose another.")
-        vector = self._vector(sight.of_picture(picture))
-        entries = self._entries(self._wanted)
-        candidates = self._candidates(entries)
-        return [entries[at] for at in similarity.similar_pictures(vector, [one.picture for one in candidates])]
+    def _by_lesson(self, entries: list[Entry]) -> list[Entry]:
+        """Chosen from all over a library, always alike, and first among the pictures that the encoder has seen."""
+        unrated = [entry for entry in yielding(entries) if not any(_standing(entry))]
+        encoded = self._studio.sight.cache.keys()
 
-    def meaning(self) -> list[Entry]:
-        vector = self._vector(sight.of_text(self._wanted.query.strip()))
-        entries = self._entries(replace(self._wanted, query=""))
-        candidates = self._candidates(entries)
-        return [entries[at] for at in similarity.search(vector, candidates, self._learned.phrases)]
+        def precedence(one: Entry) -> tuple[bool, int]:
+            seen = encoded and one.picture and sight.of_picture(one.picture).key in encoded
+            return not seen, hash((one.run.number, one.prompt.number, one.picture.number if one.picture else 0))
+
+        unrated.sort(key=precedence)
+        first, rest = unrated[:MOST_PREDICTED], unrated[MOST_PREDICTED:]
+        return [first[at] for at in asking.order(self._candidates(first), self._learned.predictor)] + rest
 
     def _vector(self, subject: sight.Subject) -> sight.Vector:
         seeing = self._studio.sight
@@ -70,20 +99,11 @@ class Ranking:
             raise Conflict(NO_ENCODER)
         return vector
 
-    def _entries(self, wanted: history.Filter) -> list[Entry]:
-        """One for each matching picture, and for each matching prompt that has none."""
-        entries: list[Entry] = []
-        for run, matches in yielding(history.search(self._stored, wanted)):
-            catalogue = picture_files.catalogue(self._stored, run)
-            for match in history.all_of(run, matches):
-                entries += (Entry(run, match.prompt, one) for one in match.among(catalogue) or [None])
-        return entries
-
     def _candidates(self, entries: Sequence[Entry]) -> list[Candidate]:
         return [self._learned.candidate(one.run, one.prompt.text, one.picture) for one in yielding(entries)]
 
 
 def _standing(entry: Entry) -> tuple[bool, bool]:
     """Whether it is flawed, and whether it is rated."""
-    verdict = entry.picture and entry.prompt.feedback.verdict(entry.picture.number)
-    return (verdict.flawed, bool(verdict.rating)) if verdict else (False, bool(entry.prompt.rating))
+    verdict = entry.verdict
+    return verdict.flawed, bool(verdict.rating)

@@ -3,16 +3,13 @@
 from aiohttp import web
 
 from ..model import limits
-from ..model.errors import InvalidInput, Unreadable
+from ..model.errors import NotFound, Unreadable
 from ..nodes.studio import Studio
-from ..store import disk, new_pictures, previews, restoring, reviewing
-from ..store.picture_files import CLIP, ORIGINALS, RunFolder
+from ..store import disk, new_pictures, original_files, previews, restoring, reviewing
+from ..store.picture_files import RunFolder
 from . import history, views
 from .endpoints import SAFE_HEADERS, Arguments, attachment, json_response
-from .ranking import Ranking
 from .views import Json
-
-ORDERS = ("newest", "promising")
 
 
 class ReviewRoutes:
@@ -42,38 +39,19 @@ class ReviewRoutes:
 
     def original(self, given: Arguments) -> web.FileResponse:
         folder, prompt, number = self._place(given)
-        path = folder.existing(prompt, number, *ORIGINALS, version=given.text("v", ""))
-        headers = {**_picture_headers(given), "Content-Type": "video/mp4" if path.suffix == CLIP else "image/png"}
+        found = original_files.find(folder.picture(prompt, number, given.text("v", "")))
+        if found is None:
+            raise NotFound(f"Image {number} of prompt {prompt} has no original any more. Use its thumbnail.")
+        headers = {**_picture_headers(given), "Content-Type": found.media_type}
         if "download" in given:
             headers |= attachment(
-                views.file_name(given.text("session"), given.number("run"), prompt, number, path.suffix)
+                views.file_name(given.text("session"), given.number("run"), prompt, number, found.ending)
             )
-        return web.FileResponse(path, headers=headers)
+        return web.FileResponse(found.path, headers=headers)
 
     def workflow(self, given: Arguments) -> web.Response:
         body = new_pictures.unpacked(*self._place(given), given.text("v", ""))
         return web.Response(body=body, content_type="application/json", headers=SAFE_HEADERS)
-
-    def history(self, given: Arguments) -> Json:
-        stars = {limits.number(one, "stars", 0, 5) for one in given.text("stars", "").split(",") if one}
-        wanted = history.Filter(given.text("search", ""), stars, bool(given.number("flawed", 0, 1, default=0)))
-        start = given.number("offset", 0, default=0)
-        page, stored = slice(start, start + given.number("limit", 1, 200, default=30)), given.session(self._library)
-        view = {"trend": [point._asdict() for point in history.trend(stored.load())]}
-        if "similar" in given:
-            ranked, entries = (
-                "similar",
-                Ranking(self._studio, stored, wanted).similar(*_picture_place(given.text("similar"))),
-            )
-        elif given.number("meaning", 0, 1, default=0) and wanted.query.strip():
-            ranked, entries = "meaning", Ranking(self._studio, stored, wanted).meaning()
-        elif limits.choice(given.text("order", "") or ORDERS[0], "order", ORDERS) == "promising":
-            ranked, entries = "promising", Ranking(self._studio, stored, wanted).promising()
-        elif (found := history.search(stored, wanted)) or not (wanted.query.strip() and self._studio.sight.is_ready):
-            return {**view, "total": len(found), "runs": views.runs(stored, found[page])}
-        else:
-            ranked, entries = "meaning", Ranking(self._studio, stored, wanted).meaning()
-        return {**view, "ranked": ranked, "total": len(entries), "runs": views.ranked(stored, entries[page])}
 
     def repeats(self, given: Arguments) -> Json:
         session = given.session(self._library).load()
@@ -104,13 +82,6 @@ class ReviewRoutes:
 
     def cancel(self, given: Arguments) -> None:
         self._studio.pauses.end(given.text("token"), cancel=True)
-
-
-def _picture_place(text: str) -> tuple[int, int, int]:
-    if text.count("-") != 2:
-        raise InvalidInput(f"similar must name a run, a prompt and a picture, such as 3-1-0, not {text!r:.40}.")
-    run, prompt, number = (limits.number(part, "similar", 0, limits.RUN_NUMBER) for part in text.split("-"))
-    return run, prompt, number
 
 
 def _picture_headers(given: Arguments) -> dict[str, str]:

@@ -4,6 +4,7 @@ from aiohttp import web
 
 from ..nodes.studio import Studio
 from .endpoints import Arguments, Function, endpoint, urgently, with_errors
+from .history_routes import HistoryRoutes
 from .review_routes import ReviewRoutes
 from .session_routes import SessionRoutes
 from .taste_routes import TasteRoutes
@@ -13,12 +14,17 @@ from .web_files import web_file
 
 def build(studio: Studio) -> list[web.RouteDef]:
     review, taste, sessions = ReviewRoutes(studio), TasteRoutes(studio), SessionRoutes(studio)
+    history = HistoryRoutes(studio)
     reads: dict[str, Function] = {
         "run": review.run,
         "image": review.image,
         "original": review.original,
         "workflow": review.workflow,
-        "history": review.history,
+        "history": history.history,
+        "outline": history.outline,
+        "prompts": history.prompts,
+        "export_preview": history.export_preview,
+        "export_selection": history.export_selection,
         "repeats": review.repeats,
         "unrated": review.unrated,
         "pauses": review.pauses,

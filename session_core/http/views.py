@@ -4,26 +4,29 @@ import json
 import time
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
 from ..graph.passes import Batch
 from ..graph.pauses import Pause
 from ..model import names
+from ..model.errors import NotFound
 from ..model.picture import Picture
 from ..model.priority import yielding
-from ..model.session import Prompt, Run
+from ..model.session import Prompt, Run, Session
 from ..nodes import lessons
 from ..nodes.lessons import Learned
 from ..nodes.sight import Sight
-from ..store import restoring
+from ..store import original_files, restoring
 from ..store.fields import present
+from ..store.handover import Handover
 from ..store.library import Library
 from ..store.picture_files import RunFolder
 from ..store.stored_session import StoredSession
 from ..store.trash import Item
-from . import history
-from .ranking import Entry
+from .search import Entry
 
 Json = dict[str, Any]
 Predicted = Mapping[tuple[int, int], float | None]
@@ -52,7 +55,7 @@ def thumbnail_url(session_id: str, run: int, picture: Picture) -> str:
 
 def _picture(session_id: str, run: Run, prompt: Prompt, picture: Picture, predicted: Predicted) -> Json:
     where = _where(session_id, run.number, picture)
-    view, original = _judged(run, prompt, picture), picture.original
+    view, original = _judged(run, prompt, picture), original_files.ending_of(picture)
     return {
         **view,
         "url": thumbnail_url(session_id, run.number, picture),
@@ -87,7 +90,43 @@ def _prompt(session_id: str, run: Run, prompt: Prompt, pictures: Sequence[Pictur
 
 
 def _heading(run: Run) -> Json:
-    return {"run": run.number, "run_id": run.id, "created": run.created, "dropped": run.dropped}
+    return {
+        "run": run.number,
+        "run_id": run.id,
+        "created": run.created,
+        "dropped": run.dropped,
+        "imported": run.imported,
+    }
+
+
+def _numbered(run: Run, number: int) -> Prompt | None:
+    return next((prompt for prompt in run.prompts if prompt.number == number), None)
+
+
+def _neighbours(session: Session, run: Run) -> Json:
+    """From one of the artist's own runs no way leads into an import, which may be hundreds of runs long."""
+    own = [one.number for one in session.runs.values() if not one.imported]
+    numbers = list(session.runs) if run.imported else own
+    at = bisect_left(numbers, run.number)
+    return {
+        "previous": numbers[at - 1] if at else None,
+        "next": numbers[at + 1] if at + 1 < len(numbers) else None,
+        "latest": own[-1] if own else 0,
+        "imported_runs": len(session.runs) - len(own),
+    }
+
+
+def _focus(stored: StoredSession, session: Session) -> Json | None:
+    focus = session.focused
+    prompt = focus and _numbered(session.runs[focus.run], focus.prompt)
+    if not (focus and prompt):
+        return None
+    view = {**place(prompt), "run_id": focus.run_id, "picture": focus.picture, "text": prompt.text, "url": None}
+    with suppress(NotFound):
+        if focus.picture is not None:
+            picture = RunFolder(stored, focus.run).picture(focus.prompt, focus.picture)
+            view["url"] = thumbnail_url(stored.name, focus.run, picture)
+    return view
 
 
 def _predicted(learned: Learned, run: Run, texts: Mapping[int, Prompt], pictures: Sequence[Picture]) -> Predicted:
@@ -101,7 +140,7 @@ def run(stored: StoredSession, number: int | None, sight: Sight | None = None) -
     """With `sight`, each picture has the stars predicted for it."""
     session = stored.load()
     view = {"session": stored.name, "identity": session.identity, "version": session.version}
-    view |= {"run_count": session.run_count, "now": time.time()}
+    view |= {"run_count": session.run_count, "now": time.time(), "focus": _focus(stored, session)}
     found = session.latest if number is None else session.run(number)
     if not session.version:
         view |= present(renamed_to=stored.successor(), good_copy=restoring.has_good_copy(stored))
@@ -114,14 +153,10 @@ def run(stored: StoredSession, number: int | None, sight: Sight | None = None) -
     predicted = _predicted(lessons.learned(stored, session, sight), found, shown, every) if sight and every else {}
     recipes = [picture.record.recipe for picture in every]
     models = [recipe.settings["model"] for recipe in recipes if "model" in recipe.settings]
-    numbers = list(session.runs)
-    at = bisect_left(numbers, found.number)
     return {
         **view,
         **_heading(found),
-        "previous": numbers[at - 1] if at else None,
-        "next": numbers[at + 1] if at + 1 < len(numbers) else None,
-        "latest": numbers[-1],
+        **_neighbours(session, found),
         "seeds": list(dict.fromkeys([*found.seeds, *(str(one.seed) for one in recipes if one.seed is not None)])),
         "model": models[-1] if models else found.model,
         "prompts": [_prompt(stored.name, found, shown[n], pictures.get(n, []), predicted) for n in sorted(shown)],
@@ -132,25 +167,38 @@ def place(prompt: Prompt) -> Json:
     return {"run": prompt.run, "number": prompt.number}
 
 
-def runs(stored: StoredSession, found: Sequence[tuple[Run, list[history.Match] | None]]) -> list[Json]:
-    page: list[Json] = []
-    for one, matches in yielding(found):
-        pictures = RunFolder(stored, one.number).pictures()
-        prompts = [_prompt(stored.name, one, m.prompt, m.among(pictures), {}) for m in history.all_of(one, matches)]
-        page.append({**_heading(one), "prompts": prompts})
-    return page
+def whole_run(stored: StoredSession, found: Run) -> Json:
+    pictures = RunFolder(stored, found.number).pictures()
+    prompts = [_prompt(stored.name, found, prompt, pictures.get(prompt.number, ()), {}) for prompt in found.prompts]
+    return {**_heading(found), "prompts": prompts}
 
 
-def ranked(stored: StoredSession, entries: Sequence[Entry]) -> list[Json]:
-    page: list[Json] = []
-    for one, prompt, picture, stars in yielding(entries):
-        # Listed afresh, since an original may have come or gone.
-        pictures = history.Match(prompt, [picture.number] if picture else []).among(
-            RunFolder(stored, one.number).pictures()
-        )
-        predicted = {(prompt.number, picture.number): stars for picture in pictures}
-        page.append({**_heading(one), "prompts": [_prompt(stored.name, one, prompt, pictures, predicted)]})
-    return page
+def run_or_prompt(stored: StoredSession, session: Session, number: int, only: int | None = None) -> Json | None:
+    """A run, or a run with only one of its prompts. None if that is not there."""
+    found = session.runs.get(number)
+    if found is None or only is None:
+        return found and whole_run(stored, found)
+    if (prompt := _numbered(found, only)) is None:
+        return None
+    pictures = RunFolder(stored, number).pictures_of(only)
+    return {**_heading(found), "prompts": [_prompt(stored.name, found, prompt, pictures, {})]}
+
+
+def part_of_run(stored: StoredSession, entries: Sequence[Entry]) -> Json:
+    """The entries are of one run. Their pictures are listed afresh, since an original may have come or gone."""
+    found, prompts = entries[0].run, []
+    folder = RunFolder(stored, found.number)
+    predicted = {(one.prompt.number, one.picture.number): one.predicted for one in entries if one.picture}
+    for prompt, _ in groupby(entries, lambda entry: entry.prompt):
+        pictures = [one for one in folder.pictures_of(prompt.number) if (prompt.number, one.number) in predicted]
+        prompts.append(_prompt(stored.name, found, prompt, pictures, predicted))
+    return {**_heading(found), "prompts": prompts}
+
+
+def handover(selection: Handover) -> Json:
+    clips = sum(one.picture.record.video for one in selection.pictures)
+    view = {"pictures": len(selection.pictures), "clips": clips, "rejects": selection.rejects}
+    return {**view, "thumbnails": selection.thumbnails(), "digest": selection.digest}
 
 
 def _present_name(library: Library, session_id: str, identity: str) -> str:

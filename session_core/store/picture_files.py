@@ -129,13 +129,13 @@ class RunFolder:
         listing: dict[int, list[Picture]] = {}
         with disk.disk_errors(self.path):
             for match, folder in _matching(self.path, PROMPT_FOLDER):
-                prompt = int(match[1])
-                for number, files in by_number(folder.path).items() if prompt <= limits.PROMPTS_PER_RUN else ():
-                    with suppress(FileNotFoundError):
-                        if THUMBNAIL in files:
-                            picture = _picture(prompt, number, files)
-                            listing.setdefault(prompt, []).append(picture)
+                if (prompt := int(match[1])) <= limits.PROMPTS_PER_RUN and (found := _pictures(prompt, folder.path)):
+                    listing[prompt] = found
         return listing
+
+    def pictures_of(self, prompt: int) -> list[Picture]:
+        with disk.disk_errors(self.path):
+            return _pictures(prompt, self.prompt(prompt))
 
     def touch(self) -> None:
         """Call when a picture has come or gone, so that `catalogue` notices."""
@@ -157,6 +157,15 @@ def catalogue(stored: StoredSession, run: Run) -> dict[int, list[Picture]]:
 
 def _version(thumbnail: os.stat_result) -> str:
     return f"{thumbnail.st_mtime_ns:x}-{thumbnail.st_size:x}"
+
+
+def _pictures(prompt: int, folder: str | Path) -> list[Picture]:
+    found: list[Picture] = []
+    for number, files in by_number(folder).items():
+        with suppress(FileNotFoundError):
+            if THUMBNAIL in files:
+                found.append(_picture(prompt, number, files))
+    return found
 
 
 def _picture(prompt: int, number: int, files: dict[str, Entry]) -> Picture:

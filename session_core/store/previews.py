@@ -14,8 +14,8 @@ FORMATS = ["JPEG", "PNG", "WEBP"]
 DAMAGE = (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError)
 """What Pillow raises for a file that it cannot decode."""
 
-_ORIENTATION = 0x0112
-_TURNS = {
+ORIENTATION = 0x0112
+TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -40,7 +40,7 @@ def read(path: Path, longest_side: int = 0) -> Image.Image:
 def as_seen(image: Image.Image) -> Image.Image:
     """Upright, and RGB or RGBA with 8 bits a channel. Of an animation, the first frame."""
     image.load()
-    turn = _TURNS.get(orientation(image))
+    turn = TURNS.get(orientation(image))
     if image.mode.startswith("I"):
         # Pillow's own conversion clips 16-bit greys, and so makes nearly all of them white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
@@ -51,7 +51,7 @@ def as_seen(image: Image.Image) -> Image.Image:
 def orientation(image: Image.Image) -> int:
     """EXIF's: 5 to 8 swap width and height. Not by `exif_transpose`, which fails on tags that it cannot write back."""
     with suppress(*DAMAGE, TypeError):
-        return int(image.getexif().get(_ORIENTATION, 1))
+        return int(image.getexif().get(ORIENTATION, 1))
     return 1
 
 

@@ -5,6 +5,7 @@ from aiohttp import web
 from ..nodes.studio import Studio
 from .endpoints import Arguments, Function, endpoint, urgently, with_errors
 from .history_routes import HistoryRoutes
+from .import_routes import ImportRoutes
 from .review_routes import ReviewRoutes
 from .session_routes import SessionRoutes
 from .taste_routes import TasteRoutes
@@ -15,6 +16,7 @@ from .web_files import web_file
 def build(studio: Studio) -> list[web.RouteDef]:
     review, taste, sessions = ReviewRoutes(studio), TasteRoutes(studio), SessionRoutes(studio)
     history = HistoryRoutes(studio)
+    imports = ImportRoutes(studio)
     reads: dict[str, Function] = {
         "run": review.run,
         "image": review.image,
@@ -34,6 +36,9 @@ def build(studio: Studio) -> list[web.RouteDef]:
         "space": sessions.space,
         "trash": sessions.trash,
         "export_rated": sessions.export_rated,
+        "folders": imports.folders,
+        "jobs": imports.jobs,
+        "skipped": imports.skipped,
         "page": lambda _: web_file(Arguments({"path": "page/index.html"})),
         "web/{path:.+}": web_file,
     }
@@ -53,6 +58,9 @@ def build(studio: Studio) -> list[web.RouteDef]:
         "restore": sessions.restore,
         "empty_trash": sessions.empty_trash,
         "recover": sessions.recover,
+        "import_pictures": imports.import_pictures,
+        "cancel_job": imports.cancel_job,
+        "dismiss_job": imports.dismiss_job,
     }
     return [
         *(web.get(PREFIX + name, endpoint(function)) for name, function in reads.items()),
@@ -60,4 +68,5 @@ def build(studio: Studio) -> list[web.RouteDef]:
         web.post(PREFIX + "feedback", urgently(endpoint(review.feedback))),
         web.get(PREFIX + "export", with_errors(sessions.export_zip)),
         web.post(PREFIX + "import", with_errors(sessions.import_zip)),
+        web.post(PREFIX + "upload_picture", with_errors(imports.upload_picture)),
     ]

@@ -1,4 +1,4 @@
-"""`session-memory serve`: the panel and the API for a folder of sessions, without ComfyUI."""
+"""The `session-memory` command, and its `serve`: the panel and the API for a folder of sessions, without ComfyUI."""
 
 import argparse
 import asyncio
@@ -10,7 +10,7 @@ from pathlib import Path
 from aiohttp import web
 
 from ..nodes.studio import PACK_SESSIONS, Studio
-from . import routes
+from . import import_command, routes
 from .endpoints import Handler, json_response
 
 PAGE = f"{routes.PREFIX}page"
@@ -69,7 +69,8 @@ def serve(app: web.Application, host: str, port: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="session-memory")
-    command = parser.add_subparsers(dest="command", required=True).add_parser("serve", help="review sessions")
+    commands = parser.add_subparsers(dest="command", required=True)
+    command = commands.add_parser("serve", help="review sessions")
     command.add_argument(
         "folder",
         metavar="DIR",
@@ -79,7 +80,12 @@ def main() -> None:
     )
     command.add_argument("--host", default="127.0.0.1", help="0.0.0.0 opens it, with no login, to your network")
     command.add_argument("--port", type=int, default=8189, help="default: %(default)s; 0 takes a free one")
+    import_command.describe(commands.add_parser("import", help="add a folder of pictures to a session"))
     args = parser.parse_args()
+    if args.command == "import":
+        if not args.folder.is_dir():
+            parser.error(f"{args.folder} is not a folder. Give the one that holds the pictures.")
+        sys.exit(import_command.run(args))
     if args.folder and not args.folder.is_dir():
         parser.error(f"{args.folder} is not a folder. Give the one that holds the sessions' .json files.")
     serve(application(Studio(args.folder or PACK_SESSIONS), args.host), args.host, args.port)

@@ -1,5 +1,7 @@
 """The Favorites node's work: the best-rated prompts, each with its best picture and that picture's seed."""
 
+import os
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,9 +9,11 @@ from ..graph.fingerprints import Fingerprints, Probe
 from ..graph.host import Execution
 from ..graph.workflow import Wire
 from ..model import limits, names
-from ..model.session import Prompt, Run, best_first
+from ..model.picture import Picture
+from ..model.session import Prompt, Run, judged
+from ..store import original_files
 from ..store.library import Library
-from ..store.picture_files import STILL, THUMBNAIL, RunFolder
+from ..store.picture_files import CLIP, RunFolder
 from ..store.stored_session import StoredSession
 
 MOST = 1000
@@ -18,8 +22,7 @@ PROMPTS, IMAGES, SEEDS = OUTPUTS = range(3)
 
 class _Favorite(NamedTuple):
     text: str
-    image: tuple[Path, str] | None
-    """Its file and version."""
+    image: Picture | None
     seed: int | None
 
 
@@ -39,8 +42,6 @@ class Favorites:
         return self._fingerprints.of(*self._slot(self._host.execution(), (session_id, min_rating, limit)))
 
     def outputs(self, session_id: str, min_rating: int, limit: int) -> tuple[list[Any], list[Any], list[Any]]:
-        from . import tensors
-
         limits.number(min_rating, "min_rating", 1, 5)
         limits.number(limit, "limit", 1, MOST)
         execution = self._host.execution()
@@ -50,10 +51,10 @@ class Favorites:
         foreseen = execution.foreseen(session_id=session_id, min_rating=min_rating, limit=limit)
         source = (names.key(session_id), min_rating, limit)
         self._fingerprints.record(*self._slot(execution, foreseen), source, choice, chosen)
-        seeds = self._seeds_given[execution.node] = {one.text: one.seed for one in chosen if one.seed is not None}
+        self._seeds_given[execution.node] = {one.text: one.seed for one in chosen if one.text and one.seed is not None}
         wanted = outlets.wired[IMAGES] or not any(outlets.wired)
-        pictures = [tensors.load(one.image[0]) for one in chosen if one.image and wanted]
-        lists = ([one.text for one in chosen], pictures, list(seeds.values()))
+        pictures = [_loaded(one.image) for one in chosen if one.image and wanted]
+        lists = ([one.text for one in chosen], pictures, [one.seed for one in chosen if one.seed is not None])
         prompts, pictures, numbers = (
             found or ([empty] if optional else self._host.nothing())
             for found, empty, optional in zip(lists, ("", None, None), outlets.optional, strict=True)
@@ -85,7 +86,7 @@ class _Choice:
     def __call__(self) -> list[_Favorite]:
         stored = StoredSession.for_job(self._library, self._session_id)
         # Deleting a picture whose prompt is rated as a whole leaves the session's file as it is.
-        is_gone = any(one.image and not one.image[0].exists() for one in self._chosen)
+        is_gone = any(one.image and not os.path.exists(one.image.path) for one in self._chosen)
         if (version := stored.version()) != self._version or is_gone:
             self._version, self._chosen = version, self._choose(stored)
         return self._chosen
@@ -93,25 +94,35 @@ class _Choice:
     def _choose(self, stored: StoredSession) -> list[_Favorite]:
         """Lists pair up by position, so a favorite that lacks what a wired output needs gives way to the next."""
         session = stored.load()
-        whole: dict[str, _Favorite] = {}
+        pictures_of = cache(lambda run: RunFolder(stored, run).pictures())
+        needs_text = self._wired[PROMPTS] or not self._wired[IMAGES]
+        liked = [one for one in judged(session) if one.rating >= self._min_rating and (one.text or not needs_text)]
+        whole: dict[object, _Favorite] = {}
         partial: dict[str, _Favorite] = {}
-        for prompt in best_first(session, self._min_rating):
+        # Stars that came with an import go last, or they would hide all that the artist rates lower.
+        for prompt in sorted(liked, key=lambda one: (one.imported and not one.judged_at, -one.rating)):
             if prompt.text not in whole:
-                one = _favorite(stored, session.runs[prompt.run], prompt)
-                lacks = any(part is None and wired for part, wired in zip(one, self._wired, strict=True))
-                (partial if lacks else whole).setdefault(one.text, one)
+                one = _favorite(session.runs[prompt.run], prompt, pictures_of(prompt.run).get(prompt.number, []))
+                if not any(part is None and wired for part, wired in zip(one, self._wired, strict=True)):
+                    whole[one.text or (prompt.run, prompt.number)] = one
+                elif one.text:
+                    partial.setdefault(one.text, one)
             if len(whole) == self._limit:
                 break
         chosen = list(whole.values()) or [_Favorite(text, None, None) for text in partial][: self._limit]
         return sorted(chosen, key=lambda favorite: favorite.image is None)
 
 
-def _favorite(stored: StoredSession, run: Run, prompt: Prompt) -> _Favorite:
-    folder = RunFolder(stored, run.number)
-    pictures = {one.number: one for one in folder.pictures().get(prompt.number, ())}
+def _favorite(run: Run, prompt: Prompt, listed: list[Picture]) -> _Favorite:
+    pictures = {one.number: one for one in listed}
     number = prompt.feedback.cover(pictures)
     if number is None or prompt.feedback.verdict(number).flawed:
         return _Favorite(prompt.text, None, None)
-    picture = pictures[number]
-    path = folder.file(prompt.number, number, STILL if picture.original == STILL else THUMBNAIL)
-    return _Favorite(prompt.text, (path, picture.version), run.recipe_of(picture).seed)
+    return _Favorite(prompt.text, pictures[number], run.recipe_of(pictures[number]).seed)
+
+
+def _loaded(picture: Picture) -> Any:
+    from . import tensors
+
+    original = original_files.find(picture)
+    return tensors.load(original.path if original and original.kind != CLIP else Path(picture.path))

@@ -17,6 +17,7 @@ from ..model import limits, names
 from ..model.errors import InvalidInput
 from ..model.recipe import Recipe
 from ..model.session import Session
+from ..store import pixels
 from ..store.library import Library
 from ..store.stored_session import StoredSession
 from . import lessons, placing, sight
@@ -121,7 +122,7 @@ def _of_image(image: Any) -> Subject:
     """Under the key that it will have if it is stored, so that it is not encoded again then."""
     from . import tensors
 
-    digest = tensors.digest(tensors.to_bytes(image))
+    digest = pixels.digest(tensors.to_bytes(image))
     return sight.of_pixels(digest, lambda: Image.fromarray(tensors.shrunk(tensors.to_bytes(image))))
 
 

@@ -13,6 +13,7 @@ from ..model.picture import Record
 from ..model.recipe import Recipe
 from ..store import new_pictures
 from ..store.new_pictures import Encoded, Intake
+from ..store.pixels import Pixels, digest
 from . import png, tensors
 
 WORKERS = min(4, os.cpu_count() or 1)
@@ -62,15 +63,15 @@ class Saving:
 
     def _image(self, render: Render) -> Encoded:
         pixels = tensors.to_bytes(render.content)
-        record = self._record(render, pixels, tensors.digest(pixels))
+        record = self._record(render, pixels, digest(pixels))
         if self._intake.holds(render.prompt, record.pixels, self._with_originals):
             return Encoded(record)
         original = png.encode(pixels, render.graphs.texts) if self._with_originals else []
         return Encoded(record, tensors.thumbnail(pixels), original, render.graphs.packed)
 
-    def _record(self, render: Render, pixels: tensors.Pixels, digest: str) -> Record:
+    def _record(self, render: Render, pixels: Pixels, hashed: str) -> Record:
         settings = {**render.recipe.settings, "width": pixels.shape[1], "height": pixels.shape[0]}
-        return Record(digest, replace(render.recipe, settings=settings), keep=self._for_good)
+        return Record(hashed, replace(render.recipe, settings=settings), keep=self._for_good)
 
 
 def in_order(work: Callable[[Item], Encoded], items: Iterable[Item]) -> Iterator[Encoded]:

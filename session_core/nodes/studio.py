@@ -15,6 +15,7 @@ from .catching_up import CatchingUp
 from .contexts import Contexts
 from .editor import Editor
 from .favorites import Favorites
+from .imports import Imports
 from .pick import Pick
 from .reader import Reader
 from .sight import Sight
@@ -39,6 +40,7 @@ class Studio:
         self.writer = Writer(library, self.passes)
         self.favorites = Favorites(library)
         self.editor = Editor(library, self.originals, self.writer, self._given, self.passes, self.pauses)
+        self.imports = Imports(library)
         self.contexts = Contexts(ContextFiles(library, protected), host)
 
     def _given(self, stored: StoredSession, prompt: str) -> dict[Wire, str | int]:

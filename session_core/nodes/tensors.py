@@ -1,28 +1,19 @@
 """Image tensors [H, W, C] <-> bytes a channel, and thumbnails. It needs torch, so it is imported late."""
 
-import hashlib
 import io
-import math
-import zlib
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from PIL import Image
 
 from ..model.errors import InvalidInput
 from ..store import previews
+from ..store.pixels import QUALITY, Pixels, thumbnail_size
 
-MOST_PIXELS = 1_000_000
-LONGEST_SIDE = 65_500
-"""JPEG's own limit."""
-QUALITY = 85
 STRIP_VALUES = 384 * 1024
 """Floats converted at a time: few enough to stay in the processor's cache."""
-
-Pixels = NDArray[np.uint8]
 
 
 def frames(batch: object, name: str = "thumbnail_images") -> list[torch.Tensor]:
@@ -46,8 +37,7 @@ def shrunk(pixels: Pixels) -> Pixels:
     if pixels.shape[2] == 4:
         pixels = np.array(previews.over_white(Image.fromarray(pixels)))
     height, width = pixels.shape[:2]
-    scale = min(1, math.sqrt(MOST_PIXELS / (height * width)), LONGEST_SIDE / max(height, width))
-    size = (max(1, int(height * scale)), max(1, int(width * scale)))
+    size = thumbnail_size(height, width)
     if size == (height, width):
         return pixels
     if _torch_has_lanczos():
@@ -68,12 +58,6 @@ def to_bytes(image: torch.Tensor) -> Pixels:
             scaled = strip * np.float32(255)
             pixels[top : top + rows] = scaled.clip(0, 255, out=scaled)
     return pixels
-
-
-def digest(pixels: Pixels) -> str:
-    """Tells pictures apart by all their pixels. Bands are summed first, which is several times quicker than SHA."""
-    sums = [zlib.crc32(band.data) for band in np.array_split(pixels.reshape(-1), 16)]
-    return hashlib.sha256(repr((pixels.shape, sums)).encode()).hexdigest()[:32]
 
 
 def _lanczos(pixels: Pixels, size: tuple[int, int]) -> Pixels:

@@ -12,6 +12,7 @@ from ..model import limits, names
 from ..model.errors import InvalidInput, Unreadable
 from . import copies, disk, picture_files, session_file
 from .library import Library
+from .picture_files import LEDGER, LINK
 from .stored_session import StoredSession
 
 UTF8_FLAG = 0x800
@@ -25,7 +26,8 @@ def export_zip(stored: StoredSession, target: IO[bytes]) -> None:
     files = stored.files
     stem = os.fsencode(names.to_stem(names.from_stem(files.images.name))).decode()
     with disk.disk_errors(files.document), zipfile.ZipFile(target, "w") as archive:
-        paths = picture_files.everything_in(files.images)
+        # Links would tell of this machine's folders, and lead nowhere on another.
+        paths = [path for path in picture_files.everything_in(files.images) if not path.name.endswith((LINK, LEDGER))]
         archive.writestr(f"{stem}.json", disk.read(files.document), zipfile.ZIP_DEFLATED, 1)
         for path, chunks in copies.contents(files.images, paths):
             with archive.open(f"{stem}/{path.as_posix()}", "w", force_zip64=path.suffix == picture_files.CLIP) as entry:
@@ -33,7 +35,10 @@ def export_zip(stored: StoredSession, target: IO[bytes]) -> None:
 
 
 def import_zip(library: Library, source: IO[bytes], session_id: str | None = None) -> str:
-    """Add the session in a zip, under a free id, which is returned. Paths are rebuilt, never taken as given."""
+    """Add the session in a zip, under a free id, which is returned.
+
+    Paths are rebuilt, never taken as given, and links to files on this machine are left out.
+    """
     try:
         with zipfile.ZipFile(source) as archive:
             entries = _entries(archive)
@@ -48,7 +53,7 @@ def import_zip(library: Library, source: IO[bytes], session_id: str | None = Non
             contents = (
                 (Path(*path.parts[-3:]), _unpacked(archive, entry, _most_bytes(path)))
                 for path, entry in pictures.items()
-                if path.parts[:-3] == root
+                if path.parts[:-3] == root and path.suffix != LINK
             )
             wanted = session_id or names.from_stem(os.fsdecode(document.stem.encode()))
             return copies.install(library, wanted, copies.as_another(session), contents)
@@ -73,7 +78,7 @@ def _picture_root(document: PurePosixPath, roots: set[tuple[str, ...]]) -> tuple
 
 
 def _most_bytes(path: PurePosixPath) -> int:
-    return limits.IMPORT_BYTES if path.suffix in picture_files.ORIGINALS else limits.IMPORT_IMAGE_BYTES
+    return limits.IMPORT_BYTES if path.name.endswith(picture_files.ORIGINALS) else limits.IMPORT_IMAGE_BYTES
 
 
 def _entries(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:

@@ -7,7 +7,7 @@ from ..model.picture import Record
 from ..model.session import Session
 from . import disk, feedback_fields, picture_files, session_file, trash
 from .library import Files, Library
-from .picture_files import ENDINGS, RECORD, THUMBNAIL, RunFolder
+from .picture_files import ENDINGS, RECORD, THUMBNAIL, UNFINISHED, RunFolder
 from .stored_session import StoredSession
 from .trash import Item
 
@@ -45,7 +45,10 @@ def run(stored: StoredSession, number: int, run_id: str | None = None) -> str:
 
 def strays(stored: StoredSession, number: int) -> None:
     """Clear away images that already lie where a new run's will go. Hold the lock."""
-    if (folder := RunFolder(stored, number).path).exists():
+    folder = RunFolder(stored, number).path
+    if (folder / UNFINISHED).exists():
+        disk.remove(folder)
+    elif folder.exists():
         kept = trash.contents(stored.library, trash.open_item(stored.library, Item("session", stored.name)))
         stored.library.mover.move([(folder, kept.images / folder.name)])
 

@@ -145,6 +145,13 @@ def write(path: Path, chunks: Iterable[bytes], durable: bool = True, like: Path 
         _sync_folder(path.parent)
 
 
+def append(path: Path, data: bytes) -> None:
+    """For a log that can do without its last line: this is neither synced nor whole if the process is killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _patiently(lambda: open(path, "ab")) as file:
+        file.write(data)
+
+
 def touch(path: Path) -> None:
     """The kernel's clock ticks coarsely. A precise time lets a change in the same tick be noticed."""
     with suppress(OSError):
@@ -196,8 +203,12 @@ def rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
     for source, target in moves:
         if source.exists() and not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-            _patiently(lambda: os.rename(source, target))  # noqa: B023
+            rename(source, target)
             _sync_folder(target.parent)
+
+
+def rename(source: Path, target: Path) -> None:
+    _patiently(lambda: os.rename(source, target))
 
 
 def remove(path: Path) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..model import limits
 from ..model.feedback import Feedback
-from ..model.session import Run
+from ..model.session import Run, Session
 from . import discarding, disk, picture_files
 from .picture_files import RunFolder
 from .stored_session import StoredSession
@@ -17,7 +17,7 @@ def record(stored: StoredSession, new: Run, max_runs: int = 0, awaited: Sequence
     limits.number(max_runs, "max_runs", 0, limits.RUN_NUMBER)
     with stored.locked():
         before = after = stored.load()
-        recent = [run for run in (*awaited, before.runs.get(before.run_count)) if run and before.holds(run)]
+        recent = [run for run in (*awaited, _last_written(before)) if run and before.holds(run)]
         run = next((run for run in recent if (run.reply, run.summary) == (new.reply, new.summary)), None)
         if run is None:
             run = replace(new, number=before.run_count + 1)
@@ -26,7 +26,7 @@ def record(stored: StoredSession, new: Run, max_runs: int = 0, awaited: Sequence
                 discarding.strays(stored, run.number)
             else:
                 discarding.vacated(stored.library, stored.name)
-        live = [old for old in after.runs.values() if not old.dropped] if max_runs else []
+        live = [old for old in after.runs.values() if not (old.dropped or old.imported)] if max_runs else []
         outdated = {
             old: _treasured(stored, old) for old in (one.number for one in live[:-max_runs]) if old != run.number
         }
@@ -37,6 +37,14 @@ def record(stored: StoredSession, new: Run, max_runs: int = 0, awaited: Sequence
         for number, kept in outdated.items():
             with suppress(OSError):
                 _remove_pictures(RunFolder(stored, number), kept)
+    return run
+
+
+def _last_written(session: Session) -> Run | None:
+    """Imports since then are passed over. None if it has been deleted."""
+    number = session.run_count
+    while (run := session.runs.get(number)) and run.imported:
+        number -= 1
     return run
 
 

@@ -22,6 +22,9 @@ THUMBNAIL, RECORD, WORKFLOW, LINK = ".jpg", ".json", ".workflow.json.gz", ".link
 STILL, CLIP, JPEG, WEBP = ORIGINALS = (".png", ".mp4", ".original.jpg", ".webp")
 MEDIA_TYPES = {STILL: "image/png", CLIP: "video/mp4", JPEG: "image/jpeg", WEBP: "image/webp"}
 ENDINGS = (THUMBNAIL, RECORD, WORKFLOW, LINK, *ORIGINALS)
+LEDGER = ".imported"
+UNFINISHED = ".unfinished"
+"""In the folder of an imported run, until the session's file has that run."""
 
 RUN_FOLDER = re.compile(r"run_([1-9][0-9]{0,8})")
 PROMPT_FOLDER = re.compile(r"prompt_([1-9][0-9]{0,3})")
@@ -51,14 +54,20 @@ def by_number(prompt_folder: str | Path) -> dict[int, dict[str, Entry]]:
 def prompt_folders(session_folder: Path) -> Iterator[tuple[int, int, Path]]:
     """Each with the numbers of its run and prompt."""
     for run, run_folder in _matching(session_folder, RUN_FOLDER):
-        for prompt, folder in _matching(run_folder.path, PROMPT_FOLDER):
-            yield int(run[1]), int(prompt[1]), Path(folder.path)
+        for prompt, folder in prompts_in(run_folder.path):
+            yield int(run[1]), prompt, folder
+
+
+def prompts_in(run_folder: str | Path) -> list[tuple[int, Path]]:
+    return [(int(prompt[1]), Path(folder.path)) for prompt, folder in _matching(run_folder, PROMPT_FOLDER)]
 
 
 def everything_in(session_folder: Path) -> list[Path]:
-    """Every file of every picture of a session, relative to its folder."""
+    """Every file of every picture of a session, and its ledger, relative to its folder."""
     folders = (folder for _, _, folder in prompt_folders(session_folder))
-    return [Path(*folder.parts[-2:], file.name) for folder in folders for _, file in _matching(folder, PICTURE_FILE)]
+    paths = [Path(*folder.parts[-2:], file.name) for folder in folders for _, file in _matching(folder, PICTURE_FILE)]
+    ledger = session_folder / LEDGER
+    return [*paths, Path(LEDGER)] if ledger.is_file() and not ledger.is_symlink() else paths
 
 
 def is_picture_file(parts: tuple[str, ...]) -> bool:

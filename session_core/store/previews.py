@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ..model.errors import Unreadable
-from . import disk
+from . import disk, png_mending
 
 FORMATS = ["JPEG", "PNG", "WEBP"]
 DAMAGE = (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError)
@@ -28,7 +28,7 @@ TURNS = {
 
 def read(path: Path, longest_side: int = 0) -> Image.Image:
     try:
-        with Image.open(io.BytesIO(disk.read(path)), formats=FORMATS) as image:
+        with Image.open(png_mending.mended(io.BytesIO(disk.read(path))), formats=FORMATS) as image:
             if longest_side:
                 # A reducing gap of 1 lets the decoder do most of the shrinking, by skipping detail.
                 image.thumbnail((longest_side, longest_side), reducing_gap=1)
@@ -50,14 +50,17 @@ def as_seen(image: Image.Image) -> Image.Image:
 
 def orientation(image: Image.Image) -> int:
     """EXIF's: 5 to 8 swap width and height. Not by `exif_transpose`, which fails on tags that it cannot write back."""
-    with suppress(*DAMAGE, TypeError):
+    # Damaged EXIF raises errors of every kind.
+    with suppress(Exception):
         return int(image.getexif().get(ORIENTATION, 1))
     return 1
 
 
 def _in_srgb(image: Image.Image, mode: str) -> Image.Image:
     """By its colour profile, if it has one that says something and can be used."""
-    if (profile := image.info.get("icc_profile")) and image.mode in ("RGB", "RGBA", "CMYK"):
+    if image.mode not in (mode, "CMYK"):
+        image = image.convert(mode)
+    if profile := image.info.get("icc_profile"):
         from PIL import ImageCms
 
         with suppress(ImageCms.PyCMSError, OSError):

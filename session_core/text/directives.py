@@ -6,12 +6,15 @@ from . import replies
 
 
 def memory(session: Session, max_runs: int) -> str:
-    live = [run for run in session.runs.values() if not run.dropped]
+    live = [run for run in session.runs.values() if not (run.dropped or run.imported)]
     return "\n\n".join(map(_remembered, live[-max_runs:]))
 
 
 def feedback(session: Session, max_runs: int) -> str:
-    return "\n".join(filter(None, map(_directives, list(session.runs.values())[-max_runs:])))
+    """Imported runs have a window of their own, so that they push none of the artist's out."""
+    imported = [run for run in session.runs.values() if run.imported and _directives(run)]
+    own = [run for run in session.runs.values() if not run.imported]
+    return "\n".join(filter(None, map(_directives, imported[-max_runs:] + own[-max_runs:])))
 
 
 @memoized
@@ -26,7 +29,8 @@ def _directives(run: Run) -> str:
     for prompt in run.prompts:
         rating, notes = prompt.rating, prompt.feedback.notes.strip()
         verdict = "REPLICATE" if rating >= LIKED else "AVOID" if 0 < rating <= DISLIKED else "NOTE"
-        if not notes and (verdict == "NOTE" or not prompt.text):
+        # Stars that came with an import can number thousands.
+        if not notes and (verdict == "NOTE" or not prompt.text or (run.imported and not prompt.judged_at)):
             continue
         stars = f", {rating} of 5 stars" if rating else ""
         quoted = f'"{prompt.text}"' if prompt.text else "(its text was not kept)"

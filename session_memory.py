@@ -6,7 +6,7 @@ from typing import Any
 from . import comfy_host
 from .session_core.learning import briefing
 from .session_core.model import limits
-from .session_core.nodes import editor, favorites, reader, writer
+from .session_core.nodes import editor, favorites, reader
 from .session_core.nodes.console import printable_errors
 from .session_core.nodes.sockets import CATEGORY, Socket, Sockets, always, choice, integer, paragraph, switch, texts
 
@@ -31,7 +31,7 @@ class Reader:
         "avoid_tags",
     )
     OUTPUT_TOOLTIPS = (
-        "The summary of every run, whole.",
+        "The summary of every run, whole. It holds no ratings.",
         "REPLICATE and AVOID directives and notes, each quoting its prompt.",
         "How many runs have been stored since the last reset.",
         "The session's name, for the Writer.",
@@ -65,7 +65,7 @@ class Reader:
                     0,
                     0,
                     limits.PROMPTS_PER_RUN,
-                    "Ask for this many prompts, in a format that splits exactly. 0 says nothing.",
+                    "Ask the LLM for this many prompts. A short reply with none stops the job. 0 says nothing.",
                 ),
                 "inherit_from": (
                     "STRING",
@@ -84,6 +84,7 @@ class Reader:
     def read(
         self, session_id: str, reset_session: bool, max_runs: int, freeze: bool = False, **options: Any
     ) -> reader.Outputs:
+        comfy_host.studio.wiring.reader_got(session_id=session_id, prompts_per_run=options.get("prompts_per_run"))
         return comfy_host.studio.reader.read(session_id, reset_session, max_runs, freeze, briefing.Options(**options))
 
 
@@ -188,6 +189,7 @@ class FeedbackEditor:
             given = (
                 [one for one in values or () if one is not None] for values in (thumbnail_images, video, texts(prompt))
             )
+            studio.wiring.check_without_writer()
             return (await studio.editor.review(session_id, chosen, editor.Inputs(*given)) or studio.host.nothing(),)
 
 
@@ -196,16 +198,20 @@ class PromptList:
     DESCRIPTION = "Splits an LLM's reply into a list of prompts for the sampler, without its reasoning and chat."
     SEARCH_ALIASES = ("split prompts", "parse llm reply", "text to list", "strip thinking")
     FUNCTION = "split"
-    RETURN_TYPES = ("STRING", "INT")
-    RETURN_NAMES = ("prompts", "count")
-    OUTPUT_IS_LIST = (True, False)
-    OUTPUT_TOOLTIPS = ("The prompts. Nodes downstream run once for each.", "How many there are.")
+    RETURN_TYPES = ("STRING", "INT", "STRING")
+    RETURN_NAMES = ("prompts", "count", "negatives")
+    OUTPUT_IS_LIST = (True, False, True)
+    OUTPUT_TOOLTIPS = (
+        "The prompts. Nodes downstream run once for each.",
+        "How many there are.",
+        "Each prompt's negative, or empty text. After Pick, take them from a second Prompt List.",
+    )
 
     @classmethod
     def INPUT_TYPES(cls) -> Sockets:
         return {
             "required": {
-                "text": paragraph("The LLM's reply."),
+                "text": paragraph("The LLM's reply, or Pick's prompts to get their negatives."),
                 "count": integer(
                     0,
                     0,
@@ -215,10 +221,14 @@ class PromptList:
             }
         }
 
+    @classmethod
+    def IS_CHANGED(cls, **_: Any) -> bool:
+        return comfy_host.studio.prompt_lists.fingerprint()
+
     @printable_errors()
-    def split(self, text: str | list[str], count: int) -> tuple[list[str], int]:
-        prompts = writer.prompts_in(texts(text), count)
-        return prompts, len(prompts)
+    def split(self, text: str | list[str], count: int) -> tuple[list[str], int, list[str]]:
+        pairs = comfy_host.studio.prompt_lists.split(texts(text), count)
+        return [pair.positive for pair in pairs], len(pairs), [pair.negative for pair in pairs]
 
 
 class Favorites:

@@ -26,7 +26,7 @@ def read(session_id: str) -> str:
 
 def next_run(session_id: str, rng: random.Random) -> None:
     """What ComfyUI does on Run: each node in turn, with lists for the nodes that take lists."""
-    prompts, _ = PromptList().split(stand_ins.write_prompts(read(session_id), rng), 0)
+    prompts, *_ = PromptList().split(stand_ins.write_prompts(read(session_id), rng), 0)
     images = [stand_ins.paint(prompt, rng) for prompt in prompts]
     Writer().write([session_id], prompts, [""], [0])
     asyncio.run(FeedbackEditor().review([session_id], images, mode=["non_blocking"], num_prompts=[0], batch_count=[1]))

@@ -17,8 +17,10 @@ from .editor import Editor
 from .favorites import Favorites
 from .imports import Imports
 from .pick import Pick
+from .prompt_list import PromptLists
 from .reader import Reader
 from .sight import Sight
+from .wiring import Wiring
 from .writer import Writer
 
 PACK = Path(__file__).absolute().parents[2]
@@ -37,11 +39,14 @@ class Studio:
         self.catching_up = CatchingUp(library, self.sight, self.pauses)
         self.reader = Reader(library, self.passes, self.sight)
         self.pick = Pick(library, self.passes, self.sight)
-        self.writer = Writer(library, self.passes)
+        self.wiring = Wiring(library)
+        self.prompt_lists = PromptLists(host, self.wiring)
+        self.writer = Writer(library, self.passes, self.wiring)
         self.favorites = Favorites(library)
         self.editor = Editor(library, self.originals, self.writer, self._given, self.passes, self.pauses)
         self.imports = Imports(library)
         self.contexts = Contexts(ContextFiles(library, protected), host)
 
     def _given(self, stored: StoredSession, prompt: str) -> dict[Wire, str | int]:
-        return {**self.reader.tags_given(stored), **self.favorites.seeds_given(prompt)}
+        negatives = self.prompt_lists.negatives_given(prompt)
+        return {**self.reader.tags_given(stored), **self.favorites.seeds_given(prompt), **negatives}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..graph.host import Execution
 from ..graph.passes import Passes
-from ..graph.workflow import Wire
+from ..graph.workflow import WRITER, Wire
 from ..model import limits, names
 from ..model.errors import InvalidInput
 from ..model.session import Run
@@ -16,6 +16,7 @@ from ..store.library import Library
 from ..store.stored_session import StoredSession
 from ..text import reasoning, replies
 from .sockets import texts as flattened
+from .wiring import Wiring
 
 Given = Callable[[StoredSession, str], dict[Wire, str | int]]
 """For a session and one of its prompts, what the pack's other nodes gave the sampler with it."""
@@ -30,8 +31,9 @@ class Written(NamedTuple):
 
 
 class Writer:
-    def __init__(self, library: Library, passes: Passes) -> None:
+    def __init__(self, library: Library, passes: Passes, wiring: Wiring) -> None:
         self._library, self._host, self._passes = library, library.host, passes
+        self._wiring = wiring
         self._job = ""
         self._written: dict[str, dict[str, Written]] = {}
 
@@ -46,16 +48,20 @@ class Writer:
         written = self._written.setdefault(names.key(session_id), {})
         written.pop(node, None)
         count, whole = workflow.prompt_count(node), whole or workflow.is_split_already(node)
+        asked = 0 if whole else self._wiring.asked(execution, "prompt")
         if count is None or whole or not any(isinstance(item, list | tuple) for item in prompts):
             prompts = flattened(prompts)
         else:
             # A Python list, which a Prompt List has had too.
-            prompts, whole = [prompt for item in prompts for prompt in prompts_in(flattened(item), count)], True
-        new = draft(prompts, summaries, count, whole)
+            pairs = (pair for item in prompts for pair in replies.read_all(flattened(item), count, asked))
+            prompts, whole = [pair.positive for pair in pairs], True
+        new = draft(prompts, summaries, count, whole, asked)
         stored = StoredSession.for_job(self._library, session_id)
         awaited = [run for runs in self._passes.awaited(execution.id) for run in runs]
         written[node] = Written(node, stored, new_runs.record(stored, new, max_runs, awaited), prompts)
         self._passes.wrote(execution, written[node].run)
+        if workflow[node].kind == WRITER:
+            self._wiring.check_writer(execution, session_id, new.texts, were_split=len(new.texts) > len(prompts))
         return written[node]
 
     def written(self, session_id: str, execution: Execution) -> dict[str, Written]:
@@ -63,20 +69,23 @@ class Writer:
         return self._written.get(names.key(session_id), {}) if execution.id == self._job else {}
 
 
-def draft(prompts: Sequence[str], summaries: Sequence[str], count: int | None = None, whole: bool = False) -> Run:
+def draft(
+    prompts: Sequence[str], summaries: Sequence[str], count: int | None = None, whole: bool = False, asked: int = 0
+) -> Run:
     """The run, as yet unnumbered, that the Writer's inputs make. `count` is that of a Prompt List given the same."""
+    asked = asked if len(prompts) == 1 or count is not None else 0
     # What has been split has been checked, and the sampler gets it as it is.
     texts = [_as_it_is(text) if whole else reasoning.answer(text, "prompt") for text in prompts]
     summary = "\n".join(dict.fromkeys(filter(None, (reasoning.answer(text, "summary").strip() for text in summaries))))
-    if not any(texts) and not summary:
+    if not any(texts) and not summary and not asked:
         raise InvalidInput("Both prompt and summary are empty, so there is nothing to store. Connect the LLM's reply.")
-    if not any(texts):
+    if not any(texts) and not asked:
         reply, texts = "", []
     elif len(texts) > 1 or whole:
-        texts = texts if whole else [prompt for text in texts for prompt in _in_item(text, count)]
+        texts = texts if whole else [prompt for text in texts for prompt in _in_item(text, count, asked)]
         reply = replies.joined(texts)
     else:
-        reply, texts = texts[0], replies.split(texts[0], count or 0)
+        reply, texts = texts[0], _in_item(texts[0], count or 0, asked)
     limits.number(len(texts), "The number of prompts", 0, limits.PROMPTS_PER_RUN)
     for name, text in (("prompt", reply), ("summary", summary)):
         limits.text(text, name, limits.RUN_CHARACTERS)
@@ -88,15 +97,6 @@ def _as_it_is(text: str) -> str:
     return limits.text(text, "prompt", limits.RUN_CHARACTERS).strip()
 
 
-def prompts_in(items: Sequence[str], count: int) -> list[str]:
-    """Prompt List's work. Several items are what a Python list on its socket held; the count is for them all."""
-    if len(items) <= 1:
-        return replies.split(items[0] if items else "", count)
-    prompts = [prompt for item in items for prompt in _in_item(reasoning.answer(item), None) if prompt]
-    return prompts if prompts and count in (0, len(prompts)) else replies.split("\n\n".join(items), count)
-
-
-def _in_item(text: str, count: int | None) -> list[str]:
-    """An item of a list is one prompt, unless it is plainly a whole reply."""
-    is_reply = count is not None or reasoning.has_marked_prompts(text)
-    return replies.split(text, count or 0) if is_reply else [text.strip()]
+def _in_item(text: str, count: int | None, asked: int) -> list[str]:
+    pairs = replies.read_item(text) if count is None else replies.read(text, count, asked)
+    return [pair.positive for pair in pairs]

@@ -8,6 +8,9 @@ from typing import Any
 
 from ..model.errors import InvalidInput
 from ..text import reasoning, replies
+from ..text.pairs import Pair
+
+_NEGATIVE_LINES = 6
 
 
 def checksum(text: str) -> str:
@@ -27,7 +30,7 @@ def from_earlier_pack(reply: str, rated: Any) -> tuple[str, ...]:
 
 def after_edit(reply: str, spans: Sequence[Any]) -> tuple[str, ...]:
     """Each prompt keeps its number, and so its stars. One that is gone has no text; new ones come last."""
-    found = _split(reply, len(spans))
+    found = _with_stored_negatives(reply, _split(reply, len(spans)), spans)
     places = _recognised(found, spans)
     texts = [""] * len(spans)
     for old, new in places.items():
@@ -59,13 +62,33 @@ def _split(reply: str, count: int) -> list[str]:
     return [reply]
 
 
+def _with_stored_negatives(reply: str, found: Sequence[str], spans: Sequence[Any]) -> list[str]:
+    """A prompt may have been stored with the lines of its negative, and is known again only with them."""
+    from ..text.negatives import parted
+
+    sums = {checksum(span) if isinstance(span, str) else span[2] for span in spans if _has_checksum(span)}
+    sizes = {_size(span) for span in spans if not _has_checksum(span)}
+    starts = [reply.find(text) for text in found]
+    texts: list[str] = []
+    for text, start, end in zip(found, starts, [*starts[1:], len(reply)], strict=False):
+        below = reply[start + len(text) : end].split("\n")[:_NEGATIVE_LINES] if start >= 0 else []
+        longer = (text + "\n".join(below[:count]).rstrip() for count in range(len(below) + 1))
+        known = (one for one in longer if checksum(one) in sums or len(one) in sizes)
+        texts.append(next((one for one in known if parted(Pair(one)).positive == text), text))
+    return texts
+
+
+def _has_checksum(span: Any) -> bool:
+    return isinstance(span, str) or len(span) > 2
+
+
 def _size(span: Any) -> int:
     return len(span) if isinstance(span, str) else span[1] - span[0]
 
 
 def _recognised(found: Sequence[str], spans: Sequence[Any]) -> dict[int, int]:
     """The places then and now of the prompts that are unchanged."""
-    exact = all(isinstance(span, str) or len(span) > 2 for span in spans)
+    exact = all(map(_has_checksum, spans))
     if exact:
         old: list[Hashable] = [checksum(span) if isinstance(span, str) else span[2] for span in spans]
         new: list[Hashable] = [checksum(text) for text in found]

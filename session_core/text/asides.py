@@ -16,7 +16,7 @@ def removed(blocks: Sequence[Block]) -> list[Block]:
     kept: list[Block] = []
     has_content = False
     retells: bool | None = None
-    at = _after_planning(blocks)
+    at = after_planning(blocks)
     while at < len(blocks):
         block, above = blocks[at], blocks[at - 1] if at else None
         if block.role is Role.SECONDARY:
@@ -26,7 +26,7 @@ def removed(blocks: Sequence[Block]) -> list[Block]:
             block = _as_chat(block, has_content)
         if len(blocks) > 1 and _stands_apart(block, above, has_prompt):
             is_one_line = block.role is Role.CHAT and not talk.ends_in_colon(block.source)
-            at = at + 1 if is_one_line else _end_of_aside(blocks, at, has_content)
+            at = at + 1 if is_one_line else end_of_aside(blocks, at, has_content)
             continue
         kept.append(block)
         has_content = has_content or bool(block.text and (block.is_item or block.role in _STARTS or not block.heading))
@@ -57,7 +57,7 @@ def _as_chat(block: Block, has_content: bool) -> Block:
     return replace(block, role=role, name=line, text="") if role is Role.INTRODUCTION else replace(block, role=role)
 
 
-def _after_planning(blocks: Sequence[Block]) -> int:
+def after_planning(blocks: Sequence[Block]) -> int:
     """Where the answer begins, in a reply that opens by thinking aloud with no tags around it."""
     if not blocks or not _is_prose(blocks[0]) or not talk.plans(blocks[0].source):
         return 0
@@ -102,7 +102,7 @@ def _stands_apart(block: Block, above: Block | None, has_prompt: bool) -> bool:
     return block.gap > 0 or block.bold_label or above.role is Role.PROMPT
 
 
-def _end_of_aside(blocks: Sequence[Block], start: int, follows_prompt: bool) -> int:
+def end_of_aside(blocks: Sequence[Block], start: int, follows_prompt: bool) -> int:
     """An aside holds one paragraph, list or fence. Notes under a heading, after a prompt, run to the next heading."""
     head = blocks[start]
     has_text = bool(head.text) and not head.heading and not talk.ends_in_colon(head.source)

@@ -13,7 +13,10 @@ _CONTINUES = re.compile(r"\s*(?:in|on|at|of|with|under|and|[a-z]+ing)\b")
 
 
 def text(blocks: Sequence[Block]) -> str:
-    prompt = outline.source(blocks)
+    return unwrapped(outline.source(blocks))
+
+
+def unwrapped(prompt: str) -> str:
     lines = prompt.split("\n")
     if all(line.lstrip().startswith(">") for line in lines):
         prompt = "\n".join(line.lstrip()[1:].lstrip() for line in lines).strip()

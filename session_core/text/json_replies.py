@@ -6,8 +6,9 @@ from typing import Any
 
 from ..model import limits
 from ..model.errors import InvalidInput
-from . import labels
+from . import labels, negatives
 from .labels import Role
+from .pairs import Pair
 
 _DECODER = json.JSONDecoder(strict=False)
 _TRAILING_COMMA = re.compile(r'(?<=["}\]]),(?=\s{0,40}[\]}]\s{0,40}(?:[,\]}`]|\Z|\n))')
@@ -20,13 +21,13 @@ _ANY_LIST = ("results", "items", "data", "output", "storyboard")
 _ANY_TEXT = ("text", "caption", "content", "response", "output", "result", "answer")
 
 
-def prompts(text: str) -> list[str]:
-    """`text` starts with the JSON; talk may follow. Nothing is found if it only looked like JSON."""
+def prompts(text: str) -> tuple[list[Pair], str]:
+    """`text` starts with the JSON. The talk after it comes back too. What only looks like JSON gives nothing."""
     original = text
     if re.match(r"[\[{\s]*'", text):
         text = _STRING.sub(_double_quoted, text)
     text = _TRAILING_COMMA.sub("", text)
-    found: list[str] = []
+    found: list[Pair] = []
     position = 0
     try:
         while True:
@@ -39,12 +40,13 @@ def prompts(text: str) -> list[str]:
         if re.match(r'\[\s*(?:\{\s*"|"[^"]*(?:"\s*(?:,|$)|$))|\{\s*"\w*prompt', text):
             cause = f"The LLM's reply is broken or cut-off JSON ({error})."
             raise InvalidInput(f"{cause} Raise the LLM's token limit and run again.") from None
-        return []
+        return [], ""
     if text[end:].partition("\n")[0].strip(" `."):
-        return []
-    if not (found := [limits.whole_characters(prompt.strip()) for prompt in found if prompt.strip()]):
-        raise InvalidInput("The LLM's reply is JSON with no prompt in it. Check the LLM node and run again.")
-    return found
+        return [], ""
+    found = [Pair(*(limits.whole_characters(part.strip()) for part in pair)) for pair in found if pair.positive.strip()]
+    if not found:
+        raise InvalidInput(f"The LLM's reply is JSON with no prompt: {text[:300]!r}. Check the LLM node and run again.")
+    return found, text[end:]
 
 
 def _double_quoted(string: re.Match[str]) -> str:
@@ -52,35 +54,74 @@ def _double_quoted(string: re.Match[str]) -> str:
     return json.dumps(string[2].replace("\\" + string[1], string[1]).replace("\\n", "\n"))
 
 
-def _prompts_in(value: Any, source: str) -> list[str]:
+def _prompts_in(value: Any, source: str) -> list[Pair]:
     """An object that names no prompt is itself one, as it was written."""
     if isinstance(value, list):
         return _items(value)
     own, contained = _named(value), _contained(value)
     if own or contained:
         # Variations come as well as the prompt beside them; any other list comes from it.
-        return own + contained if "variations" in value else contained or own
+        return _avoiding(value, own + contained if "variations" in value else contained or own)
     is_wrapper = not any(labels.role(key) is Role.DETAIL for key in value)
-    return [(is_wrapper and _description(value)) or source]
+    return _avoiding(value, [Pair((is_wrapper and _description(value)) or _written(value, source))])
 
 
-def _items(values: list[Any]) -> list[str]:
-    found: list[str] = []
+def _items(values: list[Any]) -> list[Pair]:
+    found: list[Pair] = []
+    shared: dict[str, Any] = {}
     for item in values:
-        if isinstance(item, dict):
-            named = _named(item)[:1] or _contained(item)
-            found += named or [_description(item) or json.dumps(item, ensure_ascii=False)]
-        elif isinstance(item, str):
-            found.append(item)
-    return found
+        if isinstance(item, str):
+            found.append(Pair(item))
+        elif isinstance(item, dict) and item and not _positive(item):
+            shared |= item
+        elif isinstance(item, dict):
+            found += _held(item) or _avoiding(item, [Pair(_description(item) or _written(item))])
+    return _avoiding(shared, found)
 
 
-def _contained(value: dict[str, Any]) -> list[str]:
+def _held(item: dict[str, Any]) -> list[Pair]:
+    return _avoiding(item, _named(item)[:1] or _contained(item))
+
+
+def _positive(value: dict[str, Any]) -> dict[str, Any]:
+    return {key: inner for key, inner in value.items() if labels.role(key) is not Role.NEGATIVE}
+
+
+def _written(value: dict[str, Any], source: str = "") -> str:
+    """An object as a prompt."""
+    positive = _positive(value)
+    if source and positive == value:
+        return source
+    return json.dumps(positive, ensure_ascii=False) if positive else ""
+
+
+def _avoiding(value: dict[str, Any], pairs: list[Pair]) -> list[Pair]:
+    """The prompts found in an object, with its negatives: a numbered one for that prompt, and any other for all."""
+    fields = list(value.items())
+    for key, inner in value.items():
+        if isinstance(inner, dict) and labels.role(key) is Role.NOTE:
+            fields += inner.items()
+    own: dict[int, str] = {}
+    shared: list[str] = []
+    for key, inner in (field for field in fields if labels.role(field[0]) is Role.NEGATIVE):
+        listed = inner.values() if isinstance(inner, dict) else inner if isinstance(inner, list) else [inner]
+        texts = [negatives.cleaned(text) for text in listed if isinstance(text, str)]
+        if len(pairs) > 1 and (number := re.search("[0-9]{1,4}", key)):
+            own[int(number[0])] = ", ".join(texts)
+        elif len(texts) == len(pairs) and key.lower().endswith("s"):
+            own |= enumerate(texts, 1)
+        else:
+            shared += texts
+    for_all = negatives.shared(shared)
+    return [pair.avoiding(own.get(place, ""), for_all) for place, pair in enumerate(pairs, 1)]
+
+
+def _contained(value: dict[str, Any]) -> list[Pair]:
     """The prompts in an object's lists and inner objects, at any depth."""
     has_details = any(labels.role(key) is Role.DETAIL for key in value)
-    listed: list[str] = []
-    elsewhere: list[str] = []
-    described: list[str] = []
+    listed: list[Pair] = []
+    elsewhere: list[Pair] = []
+    described: list[Pair] = []
     for key, inner in value.items():
         role = labels.role(key)
         if not isinstance(inner, list | dict) or role in (Role.NEGATIVE, Role.NOTE):
@@ -89,15 +130,16 @@ def _contained(value: dict[str, Any]) -> list[str]:
             if labels.lists_prompts(key) or (key.lower() in _ANY_LIST and not has_details):
                 listed += _items(inner)
             elif objects := [item for item in inner if isinstance(item, dict)]:
-                elsewhere += [prompt for item in objects for prompt in _named(item)[:1] or _contained(item)]
+                elsewhere += [prompt for item in objects for prompt in _held(item)]
                 if role is not Role.DETAIL and not has_details:
-                    described += filter(None, map(_description, objects))
+                    texts = ((item, _description(item)) for item in objects)
+                    described += [pair for item, text in texts if text for pair in _avoiding(item, [Pair(text)])]
         elif _is_numbered(key):
             listed += _items([inner])
         elif found := _contained(inner) or _named(inner):
-            elsewhere += found
+            elsewhere += _avoiding(inner, found)
         elif labels.lists_prompts(key):
-            listed += _items(list(inner.values()) if key.endswith("s") else [inner])
+            listed += _avoiding(inner, _items(list(_positive(inner).values()) if key.endswith("s") else [inner]))
     return listed or elsewhere or ([] if _named(value) else described)
 
 
@@ -106,15 +148,15 @@ def _is_numbered(key: str) -> bool:
 
 
 def _texts(value: dict[str, Any]) -> dict[str, str]:
-    return {key: text for key, text in value.items() if isinstance(text, str)}
+    return {key: text for key, text in _positive(value).items() if isinstance(text, str)}
 
 
-def _named(value: dict[str, Any]) -> list[str]:
+def _named(value: dict[str, Any]) -> list[Pair]:
     """An object's own prompts. Beside an improved prompt, a plain one is the request."""
     texts = _texts(value)
     keys = [key for key in texts if labels.role(key) is Role.PROMPT or _is_numbered(key)]
     keys = [key for key in keys if _IMPROVED.search(key)] or sorted(keys, key=lambda key: key.lower() != "prompt")
-    return [texts[key] for key in keys or [key for key in texts if labels.role(key) is Role.SECONDARY][:1]]
+    return [Pair(texts[key]) for key in keys or [key for key in texts if labels.role(key) is Role.SECONDARY][:1]]
 
 
 def _description(value: dict[str, Any]) -> str:

@@ -30,12 +30,17 @@ _DETAILS = frozenset(
     "主体 风格 光线 光影 构图 背景 色调 氛围 细节 环境 被写体 スタイル 構図 照明 雰囲気".split()
 )
 _NEGATIVE = re.compile(
-    r"(?:\w+ ){0,2}neg(?:ative)?s?(?: ?prompts?| tags| keywords)?(?: for .*)?"
+    r"(?!(?:\w+ )?(?:film|photo\w*|glass|plate|colou?r|\d+mm) negatives?$)"
+    r"(?:\w+ ){0,2}neg(?:ative)?s?(?: ?prompts?| tags| keywords| text)?(?: for .*)?"
     r"|(?:things to |what to )?(?:avoid|exclude)|(?:undesired|unwanted) (?:content|elements)"
     r"|.{0,4}(?:[负負反][向面]|ネガティブ)(?:提示[词詞]|词|プロンプト| ?prompt)?"
 )
-# "Use this as the negative prompt", but not "Here is a prompt with a negative prompt".
-_NAMES_A_NEGATIVE = re.compile(r"(?:(?!prompt|positive|with).)* negative prompts?(?!.*(?:prompt|positive)).*")
+# "Use this as the negative prompt", but not "Here is a prompt with a negative prompt", nor a prompt that runs into one.
+_NAMES_A_NEGATIVE = re.compile(
+    r"(?=(?:here|use|and|add|pair|try|you|your|i|for|also|if|to|finally|optional\w*|sure|below|this|suggested|recommended"
+    r"|(?:an?|the) \w+(?:ed|ing) negative)\b)"
+    r"(?:(?!prompt|positive|with).)* negative prompts?(?!.*(?:prompt|positive)).*"
+)
 _PROMPT = re.compile(
     r"(?!an? |here|this |sure|.*command)"
     r"(?:(?:\w+ ){0,3}(?:prompt|t5(?: ?xxl)?)|(?:\w+ed |final |prompt |sd\w* |flux )?positive)"

@@ -39,6 +39,8 @@ class Block:
     role: Role = Role.NONE
     numbered_label: bool = False
     bold_label: bool = False
+    at: int = 0
+    """How many blocks stand before it."""
 
     @property
     def is_numbered_prompt(self) -> bool:
@@ -75,6 +77,9 @@ _LABEL = re.compile(
     r"(?: ?[:：]|(?<=[\]】*])(?: [-–—](?= ))?|$)(?P<late>(?P=bold))?"
 )
 _IMAGINE = re.compile(r"([`\"“]?)/imagine(?: prompt)?\b:? *", re.IGNORECASE)
+_LOOSE_NEGATIVE = re.compile(
+    r"[(\[]neg(?:ative)?(?: prompt)?: (.*)[)\]]\.?\s*|negative prompt [-–—=] (.*)", re.IGNORECASE
+)
 _STEP = re.compile(r"(\*{0,2})(?:step|part|section) \d{1,2}[:.] ", re.IGNORECASE)
 _BANNER = re.compile(r"[-=]{2,20} ?(\w[^=*]{0,60}?) ?[-=]{2,20}\s*")
 _SET_OFF = re.compile(r"(?:[^\w\s*]{1,3} )?(?:(\*\*)[^*]+\*\*|[\[【][^\[\]【】:|]+[\]】])[:：]?\s*$")
@@ -95,15 +100,15 @@ def read(text: str) -> list[Block]:
             while (inner := next(lines, None)) is not None and not _FENCE.match(inner):
                 held.append(inner)
             if fenced := "\n".join(held).strip():
-                blocks.append(_fence(line, fenced, gap))
+                blocks.append(_fence(line, fenced, gap, len(blocks)))
         elif _RULE.match(line):
             underlines_a_label = not gap and blocks and blocks[-1].name and not blocks[-1].text
             if not underlines_a_label:
-                blocks.append(Block(Kind.RULE, line, "", gap))
+                blocks.append(Block(Kind.RULE, line, "", gap, at=len(blocks)))
         elif line.lstrip().startswith("|"):
-            blocks.append(Block(Kind.ROW, line, line.strip(), gap))
+            blocks.append(Block(Kind.ROW, line, line.strip(), gap, at=len(blocks)))
         else:
-            blocks.append(_line(line, gap))
+            blocks.append(_line(line, gap, len(blocks)))
         gap = 0
     return blocks
 
@@ -117,15 +122,15 @@ def source(blocks: Sequence[Block]) -> str:
     return "\n".join("\n" * block.gap + block.source for block in blocks).strip()
 
 
-def _fence(opening: str, held: str, gap: int) -> Block:
+def _fence(opening: str, held: str, gap: int, at: int) -> Block:
     """A fence is a negative if its language says so, or if it holds nothing but a labelled one."""
     roles = [_line(line, 0).role for line in held.split("\n", 2)]
     holds_negative = roles[0] is Role.NEGATIVE and len(roles) < 3 and Role.PROMPT not in roles
     is_negative = holds_negative or labels.role(opening) is Role.NEGATIVE
-    return Block(Kind.FENCE, held, held, gap, role=Role.NEGATIVE if is_negative else Role.NONE)
+    return Block(Kind.FENCE, held, held, gap, role=Role.NEGATIVE if is_negative else Role.NONE, at=at)
 
 
-def _line(line: str, gap: int) -> Block:
+def _line(line: str, gap: int, at: int = 0) -> Block:
     marker = _MARKER.match(line)
     assert marker
     text, mark = line[marker.end() :], marker["mark"] or ""
@@ -148,7 +153,8 @@ def _line(line: str, gap: int) -> Block:
         text = label.text
     place = label.place or _number(mark)
     indent = len(marker["indent"].expandtabs(4))
-    return Block(kind, line, text, gap, indent, place, heading, label.name, label.role, label.place > 0, label.bold)
+    is_numbered = label.place > 0
+    return Block(kind, line, text, gap, indent, place, heading, label.name, label.role, is_numbered, label.bold, at)
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,6 +169,8 @@ class _Label:
 def _label(text: str, is_heading: bool) -> _Label:
     if command := _IMAGINE.match(text):
         return _Label(command[1] + text[command.end() :], "imagine", Role.PROMPT, bold=True)
+    if negative := _LOOSE_NEGATIVE.fullmatch(text):
+        return _Label(negative[1] or negative[2] or "", "negative", Role.NEGATIVE)
     if match := _NUMBERED_LABEL.match(text):
         role = labels.role(match["name"])
         if role not in (Role.NONE, Role.DETAIL):

@@ -48,7 +48,7 @@ def has_marked_prompts(text: str) -> bool:
     """Whether it holds a prompt in tags or under a numbered label, and does not merely mention one."""
     from . import outline, tags
 
-    return bool(tags.prompts(text)) or outline.has_numbered_prompt(text)
+    return bool(tags.prompts(tags.plain(text))) or outline.has_numbered_prompt(text)
 
 
 def _without_reasoning(reply: str) -> str:

@@ -195,15 +195,21 @@ def _passage(blocks: Blocks, is_announced: bool) -> Found:
 
 
 def _column(blocks: Blocks) -> Found:
-    rows = [[cell.strip() for cell in block.text.strip("|").split("|")] for block in blocks if block.kind is Kind.ROW]
+    lines = [block for block in blocks if block.kind is Kind.ROW]
+    rows = [[cell.strip() for cell in line.text.strip("|").split("|")] for line in lines]
     heads = rows[0] if len(rows) > 2 else []
     columns = [at for at, head in enumerate(heads) if labels.role(head) is Role.PROMPT]
     if not columns and not any(labels.role(row[0]) is Role.DETAIL for row in rows[2:]):
         columns = [at for at, head in enumerate(heads) if labels.describes(head)]
     if not columns:
         return []
-    cells = [cell for row in rows[2:] if row != heads for cell in row[columns[0] : columns[0] + 1]]
-    return [[Block(Kind.TEXT, cell, cell, 0)] for cell in cells if cell.strip("-: ")]
+    negatives = [at for at, head in enumerate(heads) if labels.role(head) is Role.NEGATIVE]
+    found: Found = []
+    for line, row in zip(lines[2:], rows[2:], strict=True):
+        if row != heads and len(row) > columns[0] and row[columns[0]].strip("-: "):
+            texts = [row[columns[0]], *(f"Negative prompt: {row[at]}" for at in negatives if at < len(row))]
+            found.append([Block(Kind.TEXT, text, text, 0, at=line.at) for text in texts])
+    return found
 
 
 def _fences(blocks: Blocks, is_announced: bool) -> Found:

@@ -125,21 +125,21 @@ def test_freeze_holds_the_outputs_until_it_is_off_or_the_session_is_reset():
 
 
 def test_prompt_list_gives_the_prompts_and_their_count():
-    assert PromptList().split(TWO, 0) == (["a red fox", "a grey owl"], 2)
+    assert PromptList().split(TWO, 0) == (["a red fox", "a grey owl"], 2, ["", ""])
 
 
 def test_a_python_list_is_a_list_of_prompts():
     assert (
         PromptList().split(["a fox", "an owl"], 0)
         == PromptList().split([["a fox\nan owl"]], 2)
-        == (["a fox", "an owl"], 2)
+        == (["a fox", "an owl"], 2, ["", ""])
     )
     write([["a fox", "an owl"]])
     assert load().runs[1].texts == ("a fox", "an owl")
 
 
 def test_the_writer_takes_whatever_prompt_list_gives():
-    prompts, _ = PromptList().split(
+    prompts, *_ = PromptList().split(
         "PROMPT 1: I can't help falling in love, neon sign\nPROMPT 2: a <thought bubble>", 0
     )
     write(prompts)

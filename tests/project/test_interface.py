@@ -32,7 +32,7 @@ SOCKETS = {
         "new_generation:STRING",
         "context:STRING",
     ),
-    "PromptList": ("text:STRING count:INT", "", "prompts:STRING[] count:INT"),
+    "PromptList": ("text:STRING count:INT", "", "prompts:STRING[] count:INT negatives:STRING[]"),
     "Favorites": ("session_id:STRING min_rating:INT limit:INT", "", "prompts:STRING[] images:IMAGE[] seeds:INT[]"),
     "Pick": (
         "session_id:STRING keep:INT",

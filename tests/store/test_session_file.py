@@ -137,6 +137,22 @@ def test_a_prompt_removed_by_hand_takes_no_others_stars(store, version, removed)
     assert [line.split('"')[1] for line in read()[1].split("\n")] == [text for text in texts if text]
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_prompts_stored_with_their_negatives_open_whole_and_keep_their_stars(store, version):
+    texts = ["a red fox\nNegative prompt: blur", "an owl in a tower\nNegative prompt: text", "a tram\nAvoid: rain"]
+    write(texts)
+    for number, stars in enumerate((5, 1, 4), 1):
+        rate(1, number, stars)
+    edited = document()
+    (entry,) = edited["entries"]
+    entry["split"] = [span[: 1 + version] for span in entry["split"]]
+    put(store, edited)
+    assert list(load().runs[1].texts) == texts
+    entry["prompt"] = entry["prompt"].replace(f"PROMPT 1: {texts[0]}\n", "")
+    put(store, edited)
+    assert [(p.text, p.rating) for p in load().runs[1].prompts] == [("", 5), (texts[1], 1), (texts[2], 4)]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_as_windows_saves_it_reads_the_same(earlier_sessions, store, encoding):
     text = (store.root / "paired.json").read_text("utf-8")

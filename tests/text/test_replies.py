@@ -118,7 +118,7 @@ def test_details_stay_with_their_prompt():
         "owl\n   - dusk",
     ]
     assert replies.split("PROMPT 1: fox\nPROMPT 2: owl\n\nThe ice is blue.") == ["fox", "owl\n\nThe ice is blue."]
-    assert replies.split("fox\nNegative prompt: blur\nowl", 2) == ["fox\nNegative prompt: blur", "owl"]
+    assert replies.split("fox\nNegative prompt: blur\nowl", 2) == ["fox", "owl"]
     assert replies.split("PROMPT 1: __animal__ at dawn") == ["__animal__ at dawn"]
 
 
@@ -141,7 +141,7 @@ def test_a_prompt_that_sounds_like_an_aside_is_kept(form, prompts):
 
 
 def test_a_negative_in_a_list_is_no_prompt():
-    assert replies.split(f"- {FOX}\n- Negative: blur\n- {OWL}") == [f"{FOX}\n- Negative: blur", OWL]
+    assert replies.split(f"- {FOX}\n- Negative: blur\n- {OWL}") == BOTH
 
 
 def test_chat_around_unmarked_prompts_is_dropped():

@@ -93,10 +93,11 @@ def test_whatever_comes_out_passes_the_writers_check_and_a_count_of_one_takes_an
         found = []
         with suppress(InvalidInput):
             found = replies.split(reply)
-        if whole:
+        if whole and "Negative:" not in whole:
             one = replies.split(reply, 1)
             assert one == (found if len(found) == 1 else [whole.strip()]), repr(reply)
-            assert [reasoning.answer(prompt) for prompt in found + one] == found + one, repr(reply)
+            found += one
+        assert [reasoning.answer(prompt) for prompt in found] == found, repr(reply)
 
 
 FLOODS = [
@@ -123,6 +124,7 @@ FLOODS += [
     "x\n",
 ]
 FLOODS += ['{"a":', "{'", "Prompt 2:\n", "Alternative prompt: x\n", "2. x\n", "Prompt: ```\n", "<a ", "(", "#"]
+FLOODS += ["x\nNegative: y\n", "x. Negative: ", "<negative>x</negative>", "(Negative: ", "x PROMPT 1: "]
 
 
 @pytest.mark.parametrize("flood", FLOODS, ids=ascii)
@@ -131,5 +133,5 @@ def test_a_flood_of_one_marker_takes_linear_time(flood, size):
     length = size(100_000, 999_000)
     start = time.process_time()
     with suppress(InvalidInput):
-        replies.split((flood * length)[:length] + "x", 2)
+        replies.read((flood * length)[:length] + "x", 2)
     assert time.process_time() - start < length / 20_000

@@ -58,12 +58,12 @@ export class Artist {
   }
 
   #look() {
-    const { run, items, selected } = this.page.cursor;
-    const [before, now] = [this.#screen, { run: run?.run, items, selected }];
+    const { run, items, selected, followed } = this.page.cursor;
+    const [before, now] = [this.#screen, { run: run?.run, items, selected, followed }];
     this.#screen = now;
     if (this.#asked === null && this.page.cursor.phase === "showing" && !this.#acting) this.#asked = undefined;
     else if (before.run && before.run !== now.run) this.#checkTurn(before, now);
-    else if (before.run && !this.#acting) {
+    else if (before.run && !this.#acting && !this.#wentToNewcomer(before)) {
       assert.equal(now.selected.number, before.selected.number, "the selection moved by itself");
       assert.equal(
         now.selected.picture,
@@ -72,6 +72,13 @@ export class Artist {
       );
     }
     if (!this.#acting) this.#checkOwnWork();
+  }
+
+  #wentToNewcomer({ selected, followed }) {
+    if (this.page.cursor.followed === followed) return false;
+    assert.ok(this.world.now - this.#actedAt >= IDLE_MS && !this.page.isTyping, "it moved under a busy artist");
+    assert.ok(valueOf(selected.shown ?? selected.prompt), "an unrated picture lost the selection");
+    return true;
   }
 
   #checkTurn(before, now) {

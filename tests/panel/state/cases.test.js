@@ -64,6 +64,31 @@ test("pressing Run asks for one new run, unless the panel is used meanwhile", as
   assert.equal(await shownAfterWriting(), 2);
 });
 
+test("a picture that joins a rated run takes the next key, once the artist is idle", async () => {
+  const { server, world, page } = await start();
+  page.press(5, 5, 5, 5);
+  server.render();
+  await world.pass(2900);
+  assert.deepEqual(page.cursor.spot, { number: 4, picture: 0 });
+  await world.pass(3000);
+  assert.deepEqual(page.cursor.spot, { number: 1, picture: 1 });
+});
+
+test("a picture that joins an unrated run is selected only if Run was pressed for it", async () => {
+  const { server, world, page } = await start();
+  const selectedAfterRendering = async () => {
+    server.render();
+    await world.pass(10_000);
+    return page.cursor.spot.picture;
+  };
+  assert.equal(await selectedAfterRendering(), 0);
+  page.cursor.follower.expectAfter(1);
+  assert.deepEqual([await selectedAfterRendering(), await selectedAfterRendering()], [2, 2]);
+  page.cursor.follower.expectAfter(1);
+  page.press(0);
+  assert.equal(await selectedAfterRendering(), 2);
+});
+
 for (const [name, fate] of Object.entries({ stopped: DOWN, hung: HUNG })) {
   test(`with the server ${name}, keys past the end of a run act on nothing`, async () => {
     const { world, page, stored } = await start(6);

@@ -29,6 +29,7 @@ export class Review {
   #shownRun = "";
   #shownPrompts = "";
   #repeatsTimer = 0;
+  #followed = 0;
   /** The artist has asked for another place, so the focus goes to its selection when it comes. */
   #arriving = false;
   /** @type {Lightbox | undefined} */
@@ -58,7 +59,7 @@ export class Review {
   }
 
   refresh() {
-    const { run, prompts, selected, phase, gone, feed } = this.#cursor;
+    const { run, prompts, selected, phase, gone, feed, followed } = this.#cursor;
     const isOther = this.#shownRun !== `${run?.identity} ${runKey(run)}`;
     const focused = document.activeElement;
     const hadFocus = this.#grid.contains(focused) && !isField(focused);
@@ -75,7 +76,9 @@ export class Review {
     this.#grid.dataset.passes = String(Math.min(3, Math.max(0, ...prompts.map((prompt) => prompt.pictures.length))));
     for (const prompt of prompts) this.#cards.get(prompt.number)?.show(prompt, selected);
     if (this.lightbox?.dialog.open) this.lightbox.show();
-    else if (hadFocus && (isOther || arrived)) this.focus();
+    else if (hadFocus && (isOther || arrived || followed !== this.#followed)) this.focus();
+    else if (followed !== this.#followed) this.#reveal();
+    this.#followed = followed;
   }
 
   #startRun() {
@@ -158,9 +161,13 @@ export class Review {
 
   /** Put the focus on the current prompt, and bring the selection into view. Only ever in answer to the user. */
   focus() {
+    this.#card?.element.focus({ preventScroll: true });
+    this.#reveal();
+  }
+
+  #reveal() {
     const card = this.#card;
     if (!card) return;
-    card.element.focus({ preventScroll: true });
     // Not scrollIntoView, which would also scroll ComfyUI's page.
     for (const { offsetTop, offsetHeight } of [card.element, /** @type {HTMLElement} */ (card.selection)]) {
       const [top, bottom] = [offsetTop - 8, offsetTop + offsetHeight + 8 - this.#grid.clientHeight];

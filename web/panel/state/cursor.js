@@ -33,6 +33,8 @@ export class Cursor {
   error = null;
   /** @type {{goal?: Goal, arrived?: () => void} | null} It has no goal while that is being found. */
   move = null;
+  /** How often the selection has gone to a picture that joined the run. */
+  followed = 0;
   #answers = new Answers();
   #host;
 
@@ -212,14 +214,24 @@ export class Cursor {
 
   /** @param {Run} answer The run on show as it is now, or whichever has taken its place. */
   async #refresh(answer) {
+    const before = this.items;
     this.gone = runKey(answer) !== runKey(this.run);
     if (!this.gone) this.run = answer;
+    this.follower.refreshed(before, this.items);
     // A prompt's first picture takes over its selection.
     const first = this.items.find((item) => item.number === this.spot.number);
     if (first && (this.spot.picture ?? null) === null) this.#setSpot({ number: first.number, picture: first.picture });
     this.#host.changed();
 
-    const unasked = () => (this.phase === "showing" && !this.#host.isEngaged() ? this.follower.goal(this) : undefined);
+    const isFree = () => this.phase === "showing" && !this.#host.isEngaged();
+    const newcomer = isFree() && this.follower.takeNewcomer(this);
+    if (newcomer) {
+      this.#setSpot({ number: newcomer.number, picture: newcomer.picture });
+      this.followed++;
+      this.#host.changed();
+    }
+
+    const unasked = () => (isFree() ? this.follower.goal(this) : undefined);
     const [goal, feed, from] = [unasked(), this.feed, runKey(this.run)];
     if (!goal) return;
     const next = await feed.fetch(goal.run);

@@ -1,9 +1,10 @@
-/** When a panel may turn to a newer run without being asked, and to which. */
+/** When a panel may turn to a newer run or picture without being asked, and to which. */
 
-import { isJudged } from "./runs.js";
+import { compare, isJudged } from "./runs.js";
 
 /** @import { Cursor } from "./cursor.js" */
-/** @import { Environment } from "../types.js" */
+/** @import { Item } from "./runs.js" */
+/** @import { Environment, Spot } from "../types.js" */
 
 const IDLE_MS = 3000;
 
@@ -14,6 +15,10 @@ export class Follower {
   #keepsUp = true;
   /** The artist has asked for the first run that comes after this one. */
   #expectedAfter = Infinity;
+  /** The same prompt again adds to its run, so they have asked for its next picture too. */
+  #expectsPicture = false;
+  /** @type {{spot: Spot, asked: boolean} | null} */
+  #newcomer = null;
   #followedPause = "";
 
   /** @param {Environment["clock"]} clock */
@@ -33,12 +38,13 @@ export class Follower {
   /** The artist has done something with the run on show. */
   touch() {
     this.stir();
-    this.#expectedAfter = Infinity;
+    this.#expectNothing();
   }
 
   /** @param {number} latest */
   expectAfter(latest) {
     this.#expectedAfter = latest;
+    this.#expectsPicture = true;
     this.#activeAt = -Infinity;
   }
 
@@ -48,8 +54,35 @@ export class Follower {
    */
   arrived({ run, pause }, asked) {
     this.#keepsUp = !asked || !run?.next;
-    this.#expectedAfter = Infinity;
+    this.#expectNothing();
     if (pause?.runs.includes(run?.run ?? 0)) this.#followedPause = pause.token;
+  }
+
+  #expectNothing() {
+    [this.#expectedAfter, this.#expectsPicture, this.#newcomer] = [Infinity, false, null];
+  }
+
+  /**
+   * The run on show has been fetched again.
+   * @param {Item[]} before
+   * @param {Item[]} after
+   */
+  refreshed(before, after) {
+    const asked = this.#expectsPicture;
+    if (!asked && !before.every(isJudged)) return;
+    const spot = after.find((item) => !isJudged(item) && before.every((old) => compare(old, item)));
+    if (spot) [this.#newcomer, this.#expectsPicture] = [{ spot, asked }, false];
+  }
+
+  /**
+   * The picture to select, once.
+   * @param {Cursor} cursor
+   */
+  takeNewcomer({ items, selected }) {
+    if (!this.#newcomer || !this.isIdle) return undefined;
+    const { spot, asked } = this.#newcomer;
+    this.#newcomer = null;
+    return asked || (selected && isJudged(selected)) ? items.find((item) => !compare(item, spot)) : undefined;
   }
 
   /**

@@ -32,10 +32,14 @@ def traced(workflow: Workflow, source: Wire | None, sizes: Sequence[int]) -> lis
     return (_Tracer(workflow).flow(source.node) if source else _UNKNOWN).dealt(sizes)
 
 
+def parts(workflow: Workflow, source: Wire) -> Batch:
+    """What each branch behind an output makes, before it is known how many pictures arrive."""
+    return _Tracer(workflow).flow(source.node).parts
+
+
 def common(workflow: Workflow, sources: Sequence[Wire]) -> Part:
     """What holds for a picture that may be any of those from these outputs."""
-    tracer = _Tracer(workflow)
-    return shared([part for source in sources for part in tracer.flow(source.node).parts] or _UNKNOWN.parts)
+    return shared([part for source in dict.fromkeys(sources) for part in parts(workflow, source)] or _UNKNOWN.parts)
 
 
 class _Tracer:

@@ -13,7 +13,7 @@ from .examples import FLAWED_STARS, Candidate, Example
 from .lookspace import LookSpace
 from .process import Floats
 from .settings import with_best_recipes
-from .star_model import MIDDLE, TUNED_ON, StarModel
+from .star_model import MIDDLE, TUNED_ON, StarModel, Teacher
 from .vectors import Phrases
 
 MOST_EXAMPLES = 320
@@ -28,19 +28,21 @@ FLAWS_AMONG = 160
 AT_ONCE = 2000
 
 
-def fit(examples: Sequence[Example], phrases: Phrases) -> "Predictor":
-    return Predictor(examples, lookspace.of(phrases))
+def fit(examples: Sequence[Example], phrases: Phrases, inherited: Sequence["Predictor"] = ()) -> "Predictor":
+    """The `inherited` tastes make the first guess, and the examples show how far each is to be trusted."""
+    return Predictor(examples, lookspace.of(phrases), inherited)
 
 
 class Predictor:
-    def __init__(self, examples: Sequence[Example], space: LookSpace | None) -> None:
+    def __init__(self, examples: Sequence[Example], space: LookSpace | None, inherited: Sequence["Predictor"] = ()) -> None:
         kept = _remembered([example for example in examples if example.rating and not example.flawed])
-        self._space, self._taste = space, StarModel(kept, space)
+        self._teachers = [Teacher(other.stars, other.examples) for other in inherited if other.knows_anything]
+        self.space, self._taste = space, StarModel(kept, space, self._teachers)
         if since := _since_change(self._taste, space):
-            self._taste = StarModel(kept[:since], space)
+            self._taste = StarModel(kept[:since], space, self._teachers)
         self.examples = self._taste.examples
         """Those that tell the present taste."""
-        self.knows_anything = any(example.rating or example.flawed for example in examples)
+        self.knows_anything = bool(self._teachers) or any(example.rating or example.flawed for example in examples)
         judged = (each for each in examples if each.candidate.is_rendered and (each.rating or each.flawed))
         self._renders_judged = list(islice(judged, FLAWS_AMONG))
 
@@ -54,6 +56,9 @@ class Predictor:
                 part = places[start : start + AT_ONCE]
                 stars[part], spread[part] = predict([candidates[at] for at in part.tolist()])
         return _within_stars(stars), spread
+
+    def stars(self, candidates: Sequence[Candidate]) -> Floats:
+        return self.predict(candidates)[0]
 
     @cached_property
     def accuracy(self) -> Accuracy | None:
@@ -72,7 +77,7 @@ class Predictor:
     def _prompts(self) -> StarModel:
         if not any(example.candidate.is_rendered for example in self.examples):
             return self._taste
-        return StarModel(with_best_recipes(self.examples), self._space, sees=False)
+        return StarModel(with_best_recipes(self.examples), self.space, self._teachers, sees=False)
 
     @cached_property
     def _flaws(self) -> StarModel | None:

@@ -1,7 +1,8 @@
 """Stars as a level, plus hints that hold for most people, plus a function for each kernel, plus noise. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,30 +27,43 @@ APPEAL_STARS, FAITHFUL_STARS = 6.0, 3.5
 USUAL_FAITHFULNESS = 0.15
 HINT_DOUBT = 4.0
 """The variance, between artists, of the stars for a unit of any hint."""
+TRUST, TRUST_DOUBT = 0.8, 0.3
+"""The share of an inherited taste that is expected to hold here, and its variance."""
+HEAD_START, MOST_TAUGHT = 4, 64
+"""In ratings: what the session's own count starts from, and the most that its teachers' count for."""
 TUNED_ON = 96
 STEM = 4
+_TEACHER_UNIT = (TRUST_DOUBT / HINT_DOUBT) ** 0.5
+
+
+class Teacher(NamedTuple):
+    """An inherited taste."""
+
+    stars: Callable[[Sequence[Candidate]], Floats]
+    examples: Sequence[Example]
 
 
 class StarModel:
-    def __init__(self, examples: Sequence[Example], space: LookSpace | None, sees: bool = True) -> None:
+    def __init__(
+        self, examples: Sequence[Example], space: LookSpace | None, teachers: Sequence[Teacher] = (), sees: bool = True
+    ) -> None:
         """Unless it `sees`, the model is for bare prompts, and gives pictures no credit that these could not have."""
-        self.examples, self._space = examples, space
+        self.examples, self._space, self._teachers = examples, space, teachers
         candidates = [example.candidate for example in examples]
-        hints = _hints(candidates, space) * (1 if sees else np.nan)
+        hints = self._all_hints(candidates if sees else [Candidate(one.text, one.meaning) for one in candidates])
         self._usual_hints = np.nansum(hints, axis=0) / np.maximum(np.isfinite(hints).sum(axis=0), 1)
         self._hints = np.nan_to_num(hints - self._usual_hints)
-        self._targets = np.array([example.rating for example in examples]) - _first_guess(self._hints)
+        self._targets = np.array([example.rating for example in examples]) - self._first_guess(self._hints)
 
         kernels = _kernels(candidates, space, sees)
         self._kernels = list(kernels.values())
-        seen = sees * sum(candidate.picture is not None for candidate in candidates) / max(len(candidates), 1)
-        text = 1 - seen * (1 - TEXT_BESIDE_PICTURES)
-        shares = [SHARES[name] * (text if name in ("looks", "meaning", "words") else 1) for name in kernels]
+        shares = _shares(kernels, candidates if sees else [])
+        left = _left_to_learn(examples, teachers)
         grams = self._grams()
         variances = process.weigh(
             grams[:, :TUNED_ON, :TUNED_ON].astype(float),
             self._targets[:TUNED_ON],
-            expected=np.array([*shares, HINT_DOUBT, LEVEL, NOISE]),
+            expected=np.array([*(left * share for share in [*shares, HINT_DOUBT]), LEVEL, NOISE]),
             firmness=np.array([FIRMNESS] * (len(grams) - 1) + [NOISE_FIRMNESS]),
         )
         *self._shares, self._hint_doubt, self._level, self._noise = variances.tolist()
@@ -59,7 +73,7 @@ class StarModel:
 
     def predict(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
         """Stars, and the standard deviation of a rating about them."""
-        hints = np.nan_to_num(_hints(candidates, self._space) - self._usual_hints)
+        hints = np.nan_to_num(self._all_hints(candidates) - self._usual_hints)
         between = (self._level + self._hint_doubt * hints @ self._hints.T).astype(np.float32)
         own = self._level + self._hint_doubt * np.square(hints).sum(axis=1) + sum(self._shares)
         for share, kernel in zip(self._shares, self._kernels, strict=True):
@@ -67,19 +81,30 @@ class StarModel:
             between[places] += share * to_examples
             own[places] += share * (to_itself - 1)
         known = np.square(products(between, self._white.astype(np.float32))).sum(axis=1)
-        stars = _first_guess(hints) + np.einsum("ij,j->i", between, self._pull)
+        stars = self._first_guess(hints) + np.einsum("ij,j->i", between, self._pull)
         return stars, np.sqrt(np.maximum(own - known, 0) + self._noise)
 
     def left_out(self) -> Floats:
         """The examples' stars, each predicted without any rating of its prompt."""
         surprises = process.left_out(self._white, self._targets, prompt_groups(self.examples))
-        return _first_guess(self._hints) + surprises
+        return self._first_guess(self._hints) + surprises
 
     def breaks(self) -> Floats:
         """At [k], the log Bayes factor of the newest k examples showing another taste than the rest."""
         # Giving more stars to everything is no change of taste, and nor is being given better pictures.
         shifted = np.maximum(process.steps(self._white, self._targets, 2 * LEVEL), 0)
         return process.breaks(self._covariance, self._targets) - shifted
+
+    def _all_hints(self, candidates: Sequence[Candidate]) -> Floats:
+        """The general ones, then what each teacher adds to them, scaled so that one doubt serves for all."""
+        hints = _hints(candidates, self._space)
+        general = _general_guess(np.nan_to_num(hints))
+        taught = [(teacher.stars(candidates) - general) * _TEACHER_UNIT for teacher in self._teachers]
+        return np.column_stack([hints, *taught])
+
+    def _first_guess(self, hints: Floats) -> Floats:
+        taught = hints[:, hints.shape[1] - len(self._teachers) :].sum(axis=1) / max(len(self._teachers), 1)
+        return _general_guess(hints) + TRUST * taught / _TEACHER_UNIT
 
     def _grams(self) -> Floats:
         """The examples' likenesses to each other by each kernel, then by the hints, the level and the noise."""
@@ -91,6 +116,27 @@ class StarModel:
         grams[-3], grams[-2] = self._hints @ self._hints.T, 1
         np.fill_diagonal(grams[-1], [1 / example.weight for example in self.examples])
         return grams
+
+
+def prior(candidates: Sequence[Candidate], space: LookSpace | None) -> Floats:
+    """How the candidates' stars are expected to vary together before any is rated, without the level and the noise."""
+    kernels, covariance = _kernels(candidates, space, True), np.zeros((len(candidates), len(candidates)))
+    for share, kernel in zip(_shares(kernels, candidates), kernels.values(), strict=True):
+        covariance[kernel.examples.places] += share * kernel.examples.to_examples
+    return covariance
+
+
+def _left_to_learn(examples: Sequence[Example], teachers: Sequence[Teacher]) -> float:
+    """The share of the taste that the teachers leave open. Ratings that are all alike, as on a moodboard, settle little."""
+    stars = ([example.rating for example in teacher.examples] for teacher in teachers)
+    taught = max((min(len(some), MOST_TAUGHT) * min(float(np.var(some)), 1) for some in stars if some), default=0)
+    return 1 - taught / (taught + HEAD_START + len(examples))
+
+
+def _shares(kernels: Iterable[str], candidates: Sequence[Candidate]) -> list[float]:
+    seen = sum(candidate.picture is not None for candidate in candidates) / max(len(candidates), 1)
+    text = 1 - seen * (1 - TEXT_BESIDE_PICTURES)
+    return [SHARES[name] * (text if name in ("looks", "meaning", "words") else 1) for name in kernels]
 
 
 def _hints(candidates: Sequence[Candidate], space: LookSpace | None) -> Floats:
@@ -105,7 +151,7 @@ def _hints(candidates: Sequence[Candidate], space: LookSpace | None) -> Floats:
     return hints
 
 
-def _first_guess(hints: Floats) -> Floats:
+def _general_guess(hints: Floats) -> Floats:
     return MIDDLE + FAITHFUL_STARS * hints[:, 0] + APPEAL_STARS * hints[:, 1]
 
 

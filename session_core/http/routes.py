@@ -50,6 +50,7 @@ def build(studio: Studio) -> list[web.RouteDef]:
         "rule": taste.rule,
         "dismiss": taste.dismiss,
         "focus": taste.focus,
+        "inherit": taste.inherit,
         "rename": sessions.rename,
         "duplicate": sessions.duplicate,
         "delete_session": sessions.delete_session,

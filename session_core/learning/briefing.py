@@ -9,10 +9,9 @@ from operator import attrgetter
 from ..model import limits
 from ..model.feedback import DISLIKED, LIKED
 from ..model.session import Prompt
-from ..text import phrases, tokens
+from ..text import asked_format, phrases, tokens
 from . import taste, wishes
 from .gists import Gists
-from .guesses import GUESSED
 from .looks import Look
 
 DIRECTIONS = ("balanced", "explore", "refine", "continue")
@@ -20,6 +19,9 @@ RECENT = 24
 """What sets a prompt apart is judged against so many of the latest, and of the best."""
 MOST_DISLIKED = 6
 EXPLORING_EXAMPLES = 2
+STORY_EXAMPLES = 3
+NEW_LOOK_EVERY = 4
+"""So many prompts, in runs of one or two."""
 MOST_REPEATS = 200
 MISSES = 12
 """A section is closed once this many of its items have not fitted."""
@@ -52,6 +54,8 @@ class Lessons:
     """Every prompt, newest first."""
     made_count: int
     looks: Sequence[Look] = ()
+    focus: str = ""
+    """What the next run is to make more of."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ class Briefing:
     tokens: int
     """Estimated, without the base prompt."""
     left_out: dict[str, int]
+    has_focus: bool
 
 
 @dataclass(frozen=True)
@@ -78,11 +83,19 @@ WORDING = {
     "looks": Wording("The look to aim for:", "; "),
     "replicate": Wording("Use these exact words:", ", "),
     "experiment": Wording("", ""),
+    "focus": Wording("The artist wants more like this. Keep its subject and look, and change a few details:"),
     "rules": Wording("Always follow these rules:"),
+    "format": Wording("", ""),
 }
 """The sections, in the order they are read."""
 
-_REFINING = {"best": Wording("Prompts the artist loved:")}
+_DIRECTED = {
+    "refine": {"best": Wording("Prompts the artist loved:")},
+    "continue": {
+        "tried": Wording("Scenes already shown, so take the characters somewhere else:"),
+        "best": Wording("Prompts from this series, with its subject and characters:"),
+    },
+}
 _ALTERNATIVES = {"replicate": Wording("In each prompt, use the exact words of just one of these lines:")}
 REQUESTS = {
     "balanced": "Do not copy or reword any prompt above. Invent a completely different scene.",
@@ -91,8 +104,12 @@ REQUESTS = {
     "continue": "Keep the same subject and characters, described in the same words, and put them in a new scene.",
 }
 EXPERIMENT = "If you write three or more prompts, let the last one try a new look instead."
+LAST_EXPERIMENT = "Let the last prompt try a new look instead."
+SOLE_EXPERIMENT = "This time, try a new look instead."
 
 _OPENING = (("replicate", 3), ("looks", 4), ("avoid", 3), ("notes", 2))
+_FOCUSED = (("avoid", 3), ("notes", 2))
+_NEW_SUBJECTS = ("balanced", "explore")
 _TRAITS = (("replicate", 1), ("looks", 1), ("avoid", 1))
 _ROUND = {
     "balanced": (("best", 1), ("worst", 1), ("tried", 4), ("notes", 2), *_TRAITS),
@@ -133,10 +150,13 @@ class _Section:
 
 
 def brief(lessons: Lessons, options: Options) -> Briefing:
+    direction = options.direction
     wished = wishes.of(lessons.taste, lessons.looks)
-    wording = WORDING | (_REFINING if options.direction == "refine" else {})
-    wording |= _ALTERNATIVES if len(wished.styles) > 1 else {}
-    items = _items(lessons, wished, options.direction)
+    best = _story(lessons) if direction == "continue" else lessons.best
+    wished = wished.sparing([lessons.focus] if lessons.focus else [p.text for p in best if direction == "continue"])
+    wished = wished.without_subjects() if direction == "continue" else wished
+    wording = WORDING | _DIRECTED.get(direction, {}) | (_ALTERNATIVES if len(wished.styles) > 1 else {})
+    items = _items(lessons, best, wished, options)
     sections = {name: _Section(wording[name], *items[name]) for name in WORDING}
 
     def take(turns: Iterable[tuple[str, int]], room: int) -> int:
@@ -144,45 +164,72 @@ def brief(lessons: Lessons, options: Options) -> Briefing:
             room = sections[name].take(count, room)
         return room
 
-    room = take((("rules", len(lessons.rules)), *_OPENING), options.token_budget)
-    turns = _ROUND[options.direction]
-    # The request speaks of the prompts above it, so it is made only once there are some.
-    reserve = min(_estimate("\n\n" + REQUESTS[options.direction]), room // 4)
-    room = take(turns, room - reserve) + reserve
-    if sections["best"].chosen or (sections["tried"].chosen and options.direction != "refine"):
-        room = sections["direction"].take(1, room)
-    # Without it every prompt soon has the same look, and no rating can tell which part of it is liked.
-    if any(sections[name].chosen for name in ("replicate", "looks", "best")) and options.direction != "refine":
-        room = sections["experiment"].take(1, room)
+    # The splitting of the reply depends on it, so it is said whatever the budget.
+    room = options.token_budget - limits.TOKEN_BUDGET + take([("format", 1)], limits.TOKEN_BUDGET)
+    room = take((("rules", len(lessons.rules)), ("focus", 1)), room)
+    if sections["focus"].chosen:
+        # All else would pull the run away from the focus.
+        turns = _FOCUSED
+        sections = {name: one for name, one in sections.items() if one.chosen or name in ("rules", *dict(turns))}
+    else:
+        # Without the characters there is nothing to continue.
+        room, turns = take((*([("best", 1)] if direction == "continue" else []), *_OPENING), room), _ROUND[direction]
+        # The request speaks of the prompts above it, so it is made only once there are some.
+        reserve = min(_estimate("\n\n" + REQUESTS[direction]), room if direction == "continue" else room // 4)
+        room = take(turns, room - reserve) + reserve
+        if sections["best"].chosen or (sections["tried"].chosen and direction in _NEW_SUBJECTS):
+            room = sections["direction"].take(1, room)
+        # Without it every prompt soon has the same look, and no rating can tell which part of it is liked.
+        if any(sections[name].chosen for name in ("replicate", "looks", "best")) and direction in _NEW_SUBJECTS:
+            room = sections["experiment"].take(1, room)
     while any(sections[name].misses < MISSES for name, _ in turns):
         room = take(turns, room)
     parts = [options.base_prompt] if options.base_prompt.strip() else []
     parts += [section.text() for section in sections.values() if section.chosen]
     left_out = {name: n for name, section in sections.items() if (n := section.available - len(section.chosen)) > 0}
-    return Briefing("\n\n".join(parts), options.token_budget - room, left_out)
+    return Briefing("\n\n".join(parts), options.token_budget - room, left_out, bool(sections["focus"].chosen))
 
 
 def tags(lessons: Lessons) -> tuple[str, str]:
     """For a positive and a negative text encoder. Of alternatives, only the strongest is asked for, and no guess."""
-    wished = wishes.of(lessons.taste, [look for look in lessons.looks if look.confidence > GUESSED])
+    wished = wishes.of(lessons.taste, [look for look in lessons.looks if not look.is_guess])
     liked = [phrase for style in wished.styles[:1] for phrase in style] + [looks[0] for looks in wished.looks]
     # A LoRA in a negative prompt is loaded all the same.
     return ", ".join(liked), ", ".join(phrase for phrase in wished.avoid if not phrase.startswith("<"))
 
 
-def _items(lessons: Lessons, wished: wishes.Wishes, direction: str) -> dict[str, tuple[Iterable[str], int]]:
+def _story(lessons: Lessons) -> list[Prompt]:
+    """The prompts that show what a series is about: the newest that are liked, or else that are not disliked."""
+    liked = sorted(lessons.best, key=lambda prompt: (not prompt.imported, prompt.run, prompt.number), reverse=True)
+    others = (prompt for prompt in lessons.made() if prompt.text and not 0 < prompt.rating <= DISLIKED)
+    own = [prompt for prompt in liked if not prompt.came_rated]
+    return (own or list(islice(others, STORY_EXAMPLES)) or liked)[:STORY_EXAMPLES]
+
+
+def _experiment(made: int, count: int) -> list[str]:
+    if count in (1, 2) and made % NEW_LOOK_EVERY + count < NEW_LOOK_EVERY:
+        return []
+    return [EXPERIMENT if not count else SOLE_EXPERIMENT if count == 1 else LAST_EXPERIMENT]
+
+
+def _items(
+    lessons: Lessons, best: Sequence[Prompt], wished: wishes.Wishes, options: Options
+) -> dict[str, tuple[Iterable[str], int]]:
     """Each section's items, most valuable first and made only when asked for, with how many there are."""
     styles = wished.styles[0] if len(wished.styles) == 1 else list(map(", ".join, wished.styles))
     noted = list({p.feedback.notes.strip(): p for p in lessons.judged[::-1] if p.feedback.notes.strip()}.values())
     noted.sort(key=lambda prompt: prompt.judged_at)
-    best = lessons.best
-    worst = sorted([p for p in lessons.judged if 0 < p.rating <= DISLIKED and p.text], key=attrgetter("rating"))
+    direction, count = options.direction, options.prompts_per_run
+    worst = [prompt for prompt in lessons.judged if 0 < prompt.rating <= DISLIKED and prompt.text]
+    worst.sort(key=attrgetter("came_rated", "rating"))
     recent, loved = ({prompt.text for prompt in islice(some, RECENT)} for some in (lessons.made(), best))
     gists = Gists(recent, loved, wished.wanted)
     examples = islice(_varied(best, wished.avoid, direction), EXPLORING_EXAMPLES if direction == "explore" else None)
     return {
         "direction": ([REQUESTS[direction]], 0),
-        "experiment": ([EXPERIMENT], 0),
+        "experiment": (_experiment(lessons.made_count, count), 0),
+        "format": ([asked_format.request(count)] if count else [], 0),
+        "focus": (filter(None, (" ".join(lessons.focus.split()), gists.scene(lessons.focus))), bool(lessons.focus)),
         "rules": (lessons.rules, len(lessons.rules)),
         "replicate": (styles, len(styles)),
         "looks": (map(" or ".join, wished.looks), len(wished.looks)),
@@ -203,11 +250,16 @@ def _note(prompt: Prompt, gist: str) -> str:
 
 def _varied(best: Sequence[Prompt], avoid: Sequence[str], direction: str) -> Iterator[Prompt]:
     """The best prompts, marking down those that resemble one already given or hold a disliked trait."""
+    by_text: dict[str, Prompt] = {}
+    for prompt in best[:40]:
+        by_text.setdefault(prompt.text, prompt)
     pool = {
-        prompt.text: [prompt.rating - 1.5 * any(taste.mentions(prompt.text, t) for t in avoid), 0.0]
-        for prompt in best[:40]
+        prompt.text: [
+            prompt.rating - 5 * prompt.came_rated - 1.5 * any(taste.mentions(prompt.text, t) for t in avoid),
+            0.0,
+        ]
+        for prompt in by_text.values()
     }
-    by_text = {prompt.text: prompt for prompt in best[:40]}
     aversion = 1 if direction == "refine" else 3
     while pool:
         pick = max(pool, key=lambda text: pool[text][0] - aversion * pool[text][1])

@@ -25,6 +25,11 @@ class Candidate:
     recipe: Recipe = field(default_factory=Recipe)
 
     @property
+    def is_seen(self) -> bool:
+        """By the encoder."""
+        return self.picture is not None or self.meaning is not None
+
+    @property
     def is_rendered(self) -> bool:
         return self.picture is not None or bool(self.recipe.settings)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ import numpy as np
 from ..text.phrases import FUNCTION_WORDS, clauses, length_in_words, spell
 from . import lookspace
 from .evidence import Evidence, probability
-from .examples import Example
+from .examples import Candidate, Example
 from .lookspace import LookSpace
 from .prediction import Predictor
 from .process import Floats
@@ -39,6 +39,9 @@ PRESENT, OBVIOUS = 1.0, 2.0
 SYNONYMS, SAME_EXAMPLES = 0.42, 0.92
 """The cosine of two phrases, and the correlation of their scores, from which one says what the other does."""
 LIKED, LEAST_IN_COMMON, COMMON_SHARE = 4, 3, 0.7
+GUESSED = 0.0
+"""The confidence of a guess."""
+DESCRIBING = 5
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,18 @@ class Look:
     confidence: float
     examples: tuple[Example, ...]
     """Those that speak for it, the clearest first."""
+    source: str = ""
+    """The session that it is inherited from."""
+    imported: bool = False
+    """It rests on stars that came with an import."""
+
+    @property
+    def origin(self) -> tuple[str, bool]:
+        return self.source, self.imported
+
+    @property
+    def is_guess(self) -> bool:
+        return self.confidence == GUESSED
 
 
 def wanted(examples: Sequence[Example]) -> list[str]:
@@ -67,7 +82,11 @@ def _own_phrases(text: str) -> tuple[str, ...]:
 
 
 def name(
-    examples: Sequence[Example], phrases: Phrases, dismissed: Sequence[str] = (), fitted: Predictor | None = None
+    examples: Sequence[Example],
+    phrases: Phrases,
+    dismissed: Sequence[str] = (),
+    fitted: Predictor | None = None,
+    allowed: Callable[[str], object] = bool,
 ) -> list[Look]:
     """The strongest first. A dismissed look is left out, and no synonym takes its place.
 
@@ -75,17 +94,24 @@ def name(
     """
     if not (space := lookspace.of(phrases)):
         return []
-    rated = [
-        example
-        for example in with_best_recipes((fitted or Predictor(examples, space)).examples)
-        if example.candidate.picture is not None or example.candidate.meaning is not None
-    ]
+    rated = [one for one in with_best_recipes((fitted or Predictor(examples, space)).examples) if one.candidate.is_seen]
     if len(rated) < LEAST_IN_COMMON:
         return []
     table = _Table(rated, space, {phrase: phrases[phrase] for phrase in wanted(examples) if phrase in phrases})
-    looks = table.distinct(table.contrasting()) or table.distinct(table.in_common())
+    looks = table.distinct(table.contrasting(), allowed) or table.distinct(table.in_common(), allowed)
     unwanted = {phrase.casefold() for phrase in dismissed}
     return [look for look in looks if look.phrase.casefold() not in unwanted]
+
+
+def described(candidate: Candidate, phrases: Phrases) -> list[str]:
+    """Its plainest looks, each of another aspect. None until it has been encoded."""
+    if not (space := lookspace.of(phrases)) or not len(points := space.points([candidate])[1]):
+        return []
+    by_aspect: dict[str, str] = {}
+    for _, phrase in sorted(zip((space.looks @ points[0]).tolist(), LOOKS, strict=True), reverse=True):
+        if phrase not in UNPOPULAR:
+            by_aspect.setdefault(LOOKS[phrase], phrase)
+    return list(by_aspect.values())[:DESCRIBING]
 
 
 class _Table:
@@ -136,11 +162,12 @@ class _Table:
                 effect = self._evidence.mean(obvious[at]) - MIDDLE
                 yield at, self._look(at, effect, LEAST_CONFIDENCE, obvious[at] * self._presence[at])
 
-    def distinct(self, ranked: Iterator[tuple[int, Look]]) -> list[Look]:
+    def distinct(self, ranked: Iterator[tuple[int, Look]], allowed: Callable[[str], object]) -> list[Look]:
         kept: dict[int, Look] = {}
         for at, look in ranked:
             side = [other for other, earlier in kept.items() if earlier.effect * look.effect > 0]
-            if len(side) < MOST_A_SIDE and not any(self._says_the_same(at, other) for other in side):
+            is_new = len(side) < MOST_A_SIDE and not any(self._says_the_same(at, other) for other in side)
+            if is_new and allowed(look.phrase):
                 kept[at] = look
         return list(kept.values())
 

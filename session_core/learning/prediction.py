@@ -34,7 +34,9 @@ def fit(examples: Sequence[Example], phrases: Phrases, inherited: Sequence["Pred
 
 
 class Predictor:
-    def __init__(self, examples: Sequence[Example], space: LookSpace | None, inherited: Sequence["Predictor"] = ()) -> None:
+    def __init__(
+        self, examples: Sequence[Example], space: LookSpace | None, inherited: Sequence["Predictor"] = ()
+    ) -> None:
         kept = _remembered([example for example in examples if example.rating and not example.flawed])
         self._teachers = [Teacher(other.stars, other.examples) for other in inherited if other.knows_anything]
         self.space, self._taste = space, StarModel(kept, space, self._teachers)

@@ -127,7 +127,7 @@ def prior(candidates: Sequence[Candidate], space: LookSpace | None) -> Floats:
 
 
 def _left_to_learn(examples: Sequence[Example], teachers: Sequence[Teacher]) -> float:
-    """The share of the taste that the teachers leave open. Ratings that are all alike, as on a moodboard, settle little."""
+    """The share of the taste that the teachers leave open. Ratings that are all alike settle little."""
     stars = ([example.rating for example in teacher.examples] for teacher in teachers)
     taught = max((min(len(some), MOST_TAUGHT) * min(float(np.var(some)), 1) for some in stars if some), default=0)
     return 1 - taught / (taught + HEAD_START + len(examples))

@@ -1,16 +1,18 @@
 """Traits and looks -> what can be asked for and what can be forbidden, without contradiction. Pure."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model.feedback import LIKED
 from . import taste
 from .looks import OWN, Look
 from .taste import Taste, Trait
+from .vocabulary import LOOKS
 
 CONFIDENCE = 0.5
 CHANCE_SHARE = 0.4
 """Traits that meet less often than this share of what chance would give are alternatives."""
+_SUBJECTS = ("subject", "people", "setting")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,17 @@ class Wishes:
     @property
     def wanted(self) -> list[str]:
         return [phrase for group in (*self.styles, *self.looks) for phrase in group]
+
+    def sparing(self, texts: Sequence[str]) -> "Wishes":
+        """Nothing is forbidden that is in all these prompts, which the LLM is to follow."""
+        kept = [phrase for phrase in self.avoid if not all(taste.mentions(text, phrase) for text in texts)]
+        return replace(self, avoid=kept) if texts else self
+
+    def without_subjects(self) -> "Wishes":
+        """For a series, which has its characters, and whose scenes are to change."""
+        looks = ([phrase for phrase in group if LOOKS.get(phrase) not in _SUBJECTS] for group in self.looks)
+        avoid = [phrase for phrase in self.avoid if LOOKS.get(phrase) not in _SUBJECTS]
+        return Wishes(self.styles, list(filter(None, looks)), avoid)
 
 
 def of(learned: Taste, looks: Sequence[Look]) -> Wishes:
@@ -41,16 +54,19 @@ def _is_part(phrase: str, others: Iterable[str]) -> bool:
 
 
 def _suits(look: Look, styles: Sequence[Sequence[str]]) -> bool:
-    """Whether it has been seen with each style. Pictures that have no prompt cannot say that it has not."""
+    """Whether it has been seen with each style. Other ratings, and pictures with no prompt, cannot say no."""
     texts = [example.candidate.text for example in look.examples]
-    return not any(texts) or all(any(_is_part(phrase, texts) for phrase in style) for style in styles)
+    if any(look.origin) or not any(texts):
+        return True
+    return all(any(_is_part(phrase, texts) for phrase in style) for style in styles)
 
 
 def _grouped(looks: Iterable[Look]) -> list[list[str]]:
     """Looks are alternatives if they are of one aspect, or if no example speaks for both."""
 
     def rivals(first: Look, second: Look) -> bool:
-        return first.aspect == second.aspect != OWN or set(first.examples).isdisjoint(second.examples)
+        comparable = first.origin == second.origin and bool(first.examples and second.examples)
+        return first.aspect == second.aspect != OWN or (comparable and set(first.examples).isdisjoint(second.examples))
 
     groups: list[list[Look]] = []
     for look in looks:

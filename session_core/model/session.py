@@ -26,6 +26,11 @@ class Prompt(NamedTuple):
     judged_at: float = 0
     imported: bool = False
 
+    @property
+    def came_rated(self) -> bool:
+        """Its stars came with an import, and the artist has not changed them here."""
+        return self.imported and not self.judged_at
+
 
 class Focus(NamedTuple):
     """What the artist wants more of in the next run."""
@@ -119,6 +124,10 @@ class Session:
         return own or self.runs.get(max(self.runs, default=0))
 
     @property
+    def shared_rules(self) -> list[str]:
+        return [rule for rule in self.rules if rule in self.everywhere]
+
+    @property
     def focused(self) -> Focus | None:
         """The focus, unless its run is gone."""
         run = self.focus and self.runs.get(self.focus.run)
@@ -147,8 +156,10 @@ class Session:
         return replace(self, runs={n: run for n, run in self.runs.items() if n != number})
 
     def newest_first(self) -> Iterator[Prompt]:
+        """The prompts that were made in this session, and so no imported one."""
         for run in reversed(list(self.runs.values())):
-            yield from reversed(run.prompts)
+            if not run.imported:
+                yield from reversed(run.prompts)
 
 
 Owner = TypeVar("Owner", Run, Session)
@@ -184,11 +195,26 @@ def judged(session: Session) -> list[Prompt]:
 
 
 @memoized
+def own_judged(session: Session) -> list[Prompt]:
+    return [prompt for prompt in judged(session) if not prompt.came_rated]
+
+
+@memoized
+def came_rated(session: Session) -> list[Prompt]:
+    """Shuffled, and always alike: the first few are a fair sample, which hardly changes as an import goes on."""
+    return sorted((prompt for prompt in judged(session) if prompt.came_rated), key=lambda prompt: hash(prompt[:2]))
+
+
+@memoized
 def _judged_in(run: Run) -> list[Prompt]:
     return [prompt for prompt in run.prompts if prompt.feedback.given or prompt.feedback.has_flawed]
 
 
-def best_first(session: Session, min_rating: int) -> list[Prompt]:
-    """The prompts with at least `min_rating` stars: most stars first, then most recently rated."""
-    prompts = [prompt for prompt in judged(session) if prompt.rating >= min_rating and prompt.text]
-    return sorted(prompts, key=lambda prompt: -prompt.rating)
+def best_first(session: Session, min_rating: int) -> Iterator[Prompt]:
+    """The prompts with at least `min_rating` stars: most stars first, then most recently rated.
+
+    Those whose stars came with an import follow all the others.
+    """
+    for group in (own_judged, came_rated):
+        prompts = [prompt for prompt in group(session) if prompt.rating >= min_rating]
+        yield from sorted(prompts, key=attrgetter("rating"), reverse=True)

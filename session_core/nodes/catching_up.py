@@ -6,13 +6,13 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 
 from ..graph.pauses import Pauses
 from ..model import names
 from ..model.errors import SessionMemoryError
 from ..model.priority import yielding
-from ..model.session import Session
+from ..model.session import Run, Session
 from ..store import picture_files
 from ..store.library import Library
 from ..store.stored_session import StoredSession
@@ -101,7 +101,12 @@ class CatchingUp:
                 known.update(found)
                 return deque(found.values())
 
-            rated = [*lessons.subjects_of(stored, session, learned.examples), *learned.phrase_subjects]
+            rated = [
+                *_focus(stored, session),
+                *lessons.subjects_of(stored, session, learned.examples),
+                *learned.phrase_subjects,
+                *lessons.subjects_of(stored, session, learned.imported),
+            ]
             if not (lacking := unknown(rated if session.runs else [])):
                 learned.name_looks(session.identity)
             return lacking, unknown(_everything(stored, session))
@@ -173,8 +178,22 @@ def _is_short(subject: Subject) -> bool:
     return isinstance(subject.source, str) and len(subject.source) <= SHORT_TEXT
 
 
+def _focus(stored: StoredSession, session: Session) -> Iterator[Subject]:
+    if focus := session.focused:
+        yield from map(sight.of_picture, picture_files.catalogue(stored, session.runs[focus.run]).get(focus.prompt, ()))
+
+
 def _everything(stored: StoredSession, session: Session) -> Iterator[Subject]:
-    for run in yielding(reversed(list(session.runs.values()))):
-        yield from (sight.of_text(prompt.text) for prompt in run.prompts)
-        for pictures in picture_files.catalogue(stored, run).values():
-            yield from map(sight.of_picture, pictures)
+    """Imported runs come last, and take turns, so that a fair sample of a large import is soon seen."""
+    runs = list(session.runs.values())[::-1]
+    for run in yielding([run for run in runs if not run.imported]):
+        yield from _of_run(stored, run)
+    for turn in yielding(zip_longest(*(_of_run(stored, run) for run in runs if run.imported))):
+        yield from filter(None, turn)
+
+
+def _of_run(stored: StoredSession, run: Run) -> Iterator[Subject]:
+    catalogue = picture_files.catalogue(stored, run)
+    for prompt in run.prompts:
+        yield sight.of_text(prompt.text)
+        yield from map(sight.of_picture, catalogue.get(prompt.number, ()))

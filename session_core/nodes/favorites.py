@@ -10,7 +10,7 @@ from ..graph.host import Execution
 from ..graph.workflow import Wire
 from ..model import limits, names
 from ..model.picture import Picture
-from ..model.session import Prompt, Run, judged
+from ..model.session import Prompt, Run, best_first
 from ..store import original_files
 from ..store.library import Library
 from ..store.picture_files import CLIP, RunFolder
@@ -96,12 +96,10 @@ class _Choice:
         session = stored.load()
         pictures_of = cache(lambda run: RunFolder(stored, run).pictures())
         needs_text = self._wired[PROMPTS] or not self._wired[IMAGES]
-        liked = [one for one in judged(session) if one.rating >= self._min_rating and (one.text or not needs_text)]
         whole: dict[object, _Favorite] = {}
         partial: dict[str, _Favorite] = {}
-        # Stars that came with an import go last, or they would hide all that the artist rates lower.
-        for prompt in sorted(liked, key=lambda one: (one.imported and not one.judged_at, -one.rating)):
-            if prompt.text not in whole:
+        for prompt in best_first(session, self._min_rating):
+            if prompt.text not in whole and (prompt.text or not needs_text):
                 one = _favorite(session.runs[prompt.run], prompt, pictures_of(prompt.run).get(prompt.number, []))
                 if not any(part is None and wired for part, wired in zip(one, self._wired, strict=True)):
                     whole[one.text or (prompt.run, prompt.number)] = one

@@ -13,16 +13,15 @@ from ..graph.passes import Passes
 from ..graph.workflow import READER
 from ..learning import picking
 from ..learning.examples import Candidate
+from ..learning.prediction import Predictor
 from ..model import limits, names
 from ..model.errors import InvalidInput
 from ..model.recipe import Recipe
-from ..model.session import Session
 from ..store import pixels
 from ..store.library import Library
 from ..store.stored_session import StoredSession
-from . import lessons, placing, sight
-from .holds import Holds
-from .lessons import Learned
+from . import lessons, lineage, placing, sight
+from .holds import Held, Holds
 from .sight import Sight, Subject
 
 PAST_PROMPTS = 400
@@ -38,7 +37,7 @@ class _Entry(NamedTuple):
 
 
 class _Basis(NamedTuple):
-    learned: Learned
+    predictor: Predictor
     past: Sequence[Candidate]
 
 
@@ -50,7 +49,7 @@ class Pick:
 
     def fingerprint(self, session_id: str | None) -> str:
         slot = (self._host.execution().node, session_id)
-        return self._fingerprints.of(slot, self.holds.probe(session_id, "no node"))
+        return self._fingerprints.of(slot, self.holds.first_time(session_id))
 
     def pick(
         self, session_id: str, keep: int, prompts: Sequence[str], batches: Sequence[Any]
@@ -58,21 +57,19 @@ class Pick:
         limits.number(keep, "keep", 1, limits.IMAGES_PER_PASS)
         execution, stored = self._host.execution(), StoredSession.for_job(self._library, session_id)
         entries = _entries(execution, prompts, batches)
-        held = self.holds.held(stored, execution.node, self._is_frozen(), execution.id)
-        session, basis = held or self._present(stored)
-        self.holds.remember(stored.name, execution.node, session, basis)
+        held = self.holds.held(stored, execution.node, self._is_frozen(), execution.id) or self._present(stored)
+        self.holds.remember(stored.name, execution.node, held)
         (foreseen,) = execution.foreseen(session_id=session_id)
-        first_time, probe = (
-            self.holds.probe(foreseen, "no node"),
-            self.holds.probe(session_id, execution.node, self._is_frozen),
-        )
-        self._fingerprints.record((execution.node, foreseen), first_time, names.key(session_id), probe, session.version)
+        probe = self.holds.probe(session_id, execution.node, self._is_frozen, lambda now: self._family(now).version)
+        slot, source = (execution.node, foreseen), names.key(session_id)
+        self._fingerprints.record(slot, self.holds.first_time(foreseen), source, probe, held.version)
 
+        predictor, past = held.extra
         order, stars = list(range(len(entries))), [0.0] * len(entries)
-        if (predictor := basis.learned.predictor).knows_anything:
+        if predictor.knows_anything:
             candidates = self._candidates(entries)
             # Pictures come when their prompts have been sampled, and may be in the session already.
-            order = picking.order(candidates, predictor, () if batches else basis.past)
+            order = picking.order(candidates, predictor, () if batches else past)
             stars = predictor.predict(candidates)[0].tolist()
         kept = [entries[at] for at in order[:keep]]
         images = [entry.image[None] for entry in kept if batches]
@@ -85,16 +82,27 @@ class Pick:
         readers = (node for node in workflow.upstream(execution.node) if workflow[node].kind == READER)
         return any(workflow.value(reader, "freeze") is True for reader in readers)
 
-    def _present(self, stored: StoredSession) -> tuple[Session, _Basis]:
-        session = stored.load()
+    def _family(self, stored: StoredSession) -> lineage.Family:
+        return lineage.present(stored, lessons.readers_parents(stored, self._sight))
+
+    def _present(self, stored: StoredSession) -> Held[_Basis]:
+        session, parents, version = self._family(stored)
+        if self._sight.is_ready:
+            self._encode(self._awaited([lineage.Source(stored, session), *parents]))
         learned = lessons.learned(stored, session, self._sight)
         past = [prompt for prompt in islice(session.newest_first(), PAST_PROMPTS) if prompt.text]
-        if learned.examples and self._sight.is_ready:
-            rated = lessons.subjects_of(stored, session, learned.examples[:RATINGS_AWAITED])
-            self._encode([*rated, *learned.phrase_subjects])
-            learned = lessons.learned(stored, session, self._sight)
         candidates = [learned.candidate(session.runs[one.run], one.text, None) for one in past]
-        return session, _Basis(learned, candidates)
+        return Held(session, version, _Basis(learned.predictor, candidates))
+
+    def _awaited(self, sources: Sequence[lineage.Source]) -> list[Subject]:
+        subjects: list[Subject] = []
+        room = RATINGS_AWAITED
+        for source in sources:
+            learned = lessons.learned(*source, self._sight)
+            if examples := [*learned.examples, *learned.imported][:room]:
+                subjects += [*lessons.subjects_of(*source, examples), *learned.phrase_subjects]
+                room -= len(examples)
+        return subjects
 
     def _candidates(self, entries: Sequence[_Entry]) -> list[Candidate]:
         if not self._sight.is_ready:

@@ -17,6 +17,7 @@ from ..learning.vectors import Vector
 from ..model.errors import InvalidInput, SessionMemoryError, Unreadable
 from ..model.lru import Lru
 from ..model.picture import Picture
+from ..model.session import Parent
 from ..store import disk, previews
 from ..store.library import Library
 from ..store.model_files import ModelFiles
@@ -35,6 +36,15 @@ class Subject(NamedTuple):
 
     key: str
     source: str | Callable[[], Image.Image]
+
+
+class Named(NamedTuple):
+    """A session's looks, as `Learned` last gave them."""
+
+    basis: object = None
+    steering: Sequence[Look] = ()
+    imported_looks: Sequence[Look] = ()
+    portable: Sequence[Look] = ()
 
 
 def of_text(text: str) -> Subject:
@@ -66,8 +76,10 @@ class Sight:
     def __init__(self, library: Library, models: Path) -> None:
         self.files = ModelFiles(models)
         self.cache = VectorCache(library, encoder.VERSION)
-        self.named: Lru[str, tuple[object, Sequence[Look]]] = Lru(REMEMBERED_SESSIONS)
-        """By a session's identity, what its looks were last named from, and those looks."""
+        self.named: Lru[str, Named] = Lru(REMEMBERED_SESSIONS)
+        """By a session's identity."""
+        self.readers_parents: dict[str, Sequence[Parent]] = {}
+        """By the key of a session's name, what its Reader's inherit_from last said. Predictions go by that too."""
         self.unreadable: set[str] = set()
         self._encoder: encoder.Encoder | None = None
         self._used = 0.0

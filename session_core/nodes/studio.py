@@ -42,6 +42,7 @@ class Studio:
         self.wiring = Wiring(library)
         self.prompt_lists = PromptLists(host, self.wiring)
         self.writer = Writer(library, self.passes, self.wiring)
+        self.writer.on_write = self.reader.spend_focus
         self.favorites = Favorites(library)
         self.editor = Editor(library, self.originals, self.writer, self._given, self.passes, self.pauses)
         self.imports = Imports(library)

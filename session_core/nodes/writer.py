@@ -36,6 +36,7 @@ class Writer:
         self._wiring = wiring
         self._job = ""
         self._written: dict[str, dict[str, Written]] = {}
+        self.on_write: Callable[[StoredSession, Execution], None] = lambda *_: None
 
     def write(
         self, session_id: str, prompts: Sequence[Any], summaries: Sequence[str], max_runs: int, whole: bool = False
@@ -62,6 +63,7 @@ class Writer:
         self._passes.wrote(execution, written[node].run)
         if workflow[node].kind == WRITER:
             self._wiring.check_writer(execution, session_id, new.texts, were_split=len(new.texts) > len(prompts))
+        self.on_write(stored, execution)
         return written[node]
 
     def written(self, session_id: str, execution: Execution) -> dict[str, Written]:

@@ -6,7 +6,15 @@ import { CONTEXT_MANAGER, READER, SESSION_NODES } from "./kinds.js";
 /** @import { Graph, GraphNode } from "../../types/graph.js" */
 /** @import { Found } from "./graph.js" */
 
-const READER_SETTINGS = ["token_budget", "direction", "base_prompt", "freeze", "max_runs"];
+const READER_SETTINGS = [
+  "token_budget",
+  "direction",
+  "base_prompt",
+  "freeze",
+  "max_runs",
+  "prompts_per_run",
+  "inherit_from",
+];
 const TEMPLATE_NAMES = ["first_try", "pause_and_pick", "local_llm", "hosted_llm", "best_few", "story.txt"];
 
 /** Which session each node of the open workflow is on. */

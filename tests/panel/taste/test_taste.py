@@ -19,7 +19,7 @@ def test_taste_dismissal_and_rules_show_in_what_the_llm_reads(page, api):
     panel.click("Edit rule: No text")
     field.fill("No logos")
     panel.press("Enter")
-    expect(panel.root.get_by_role("listitem").last).to_have_text("No logos")
+    expect(panel.root.get_by_role("listitem").last).to_contain_text("No logos")
     panel.click("LLM")
     text = panel.root.locator("pre")
     expect(text).to_contain_text("- No logos")

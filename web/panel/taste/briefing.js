@@ -13,6 +13,7 @@ const ITEMS = {
   worst: "disliked prompt",
   looks: "liked look",
   tried: "earlier subject",
+  focus: "focus",
 };
 
 const RECHECK_MS = 5000;

@@ -2,7 +2,7 @@ import { button, counted, el, fill, iconButton, message } from "../widgets/dom.j
 
 /** @import { Client } from "../state/client.js" */
 /** @import { Place } from "../types.js" */
-/** @import { Learned, Means, Trait, Winner } from "./types.js" */
+/** @import { Learned, Look, Means, Trait, Winner } from "./types.js" */
 
 /** @type {Record<string, string>} */
 const KINDS = { model: "Model", lora: "LoRA", "lora strength": "LoRA strength", cfg: "CFG" };
@@ -36,19 +36,20 @@ export class Findings {
   /** @param {Learned} learned */
   show(learned) {
     // A button that is replaced between press and release is not clicked.
-    const drawn = JSON.stringify({ ...learned, rules: undefined });
+    const drawn = JSON.stringify({ ...learned, rules: undefined, everywhere: undefined, inherit_from: undefined });
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
-    const { replicate, avoid, looks, winners, dismissed, ratings } = learned;
+    const { replicate, avoid, looks, trying, winners, dismissed, ratings } = learned;
     const traits = [...looks, ...replicate, ...avoid];
     const advice = `${counted(ratings, "rating")} so far. Keep rating, the poor ones too: only what is clear gets named.`;
     fill(
       this.element,
       ratings > 0 && el("h2", {}, "How well it knows you"),
       ratings > 0 && el("p", {}, accuracyInWords(learned)),
-      !traits.length && message("No clear traits yet", advice),
+      !traits.length && !trying.length && message("No clear traits yet", advice),
       ...section("You like", traits.filter(({ effect }) => effect > 0).map(this.#traitRow)),
       ...section("You dislike", traits.filter(({ effect }) => effect < 0).map(this.#traitRow)),
+      ...section("Being tried, until your ratings say more", trying.map(this.#traitRow)),
       ...section("Models and settings", winners.map(winnerRow)),
       ...section("Dismissed", dismissed.map(this.#dismissedRow)),
     );
@@ -70,17 +71,15 @@ export class Findings {
       const badge = el("span", { class: "sm-badge" }, `${one.rating}★`);
       return el("button", attributes, el("img", { src, alt: "", loading: "lazy", draggable: "false" }), badge);
     });
-    const [detail, reason] =
-      "aspect" in trait
-        ? [trait.aspect === "own" ? "from your prompts" : trait.aspect, "Found by look or meaning, whatever the words."]
-        : [counted(trait.count, "prompt"), means(trait)];
+    const [summary, reason] =
+      "aspect" in trait ? aboutLook(trait) : [figures(trait, counted(trait.count, "prompt")), means(trait)];
     const details = el(
       "details",
       {
         open: this.#unfolded.has(phrase),
         ontoggle: () => (details.open ? this.#unfolded.add(phrase) : this.#unfolded.delete(phrase)),
       },
-      el("summary", {}, el("strong", {}, phrase), figures(trait, detail)),
+      el("summary", {}, el("strong", {}, phrase), summary),
       el("div", { class: "sm-evidence" }, el("p", {}, reason), ...links),
     );
     return el(
@@ -101,6 +100,20 @@ export class Findings {
     const control = button("Bring back", () => this.#dismiss(phrase, false), { "aria-label": `Bring back ${phrase}` });
     return el("li", { class: "sm-row" }, el("span", { class: "sm-grow" }, phrase), control);
   };
+}
+
+/**
+ * @param {Look} look
+ * @returns {[HTMLElement, string]}
+ */
+function aboutLook(look) {
+  const aspect = look.aspect === "own" ? "from your prompts" : look.aspect;
+  const unproven = (/** @type {string} */ origin) =>
+    el("span", { class: "sm-muted" }, ` · ${look.effect > 0 ? "asked for" : "avoided"} · ${origin}`);
+  if (look.source) return [unproven(`from ${look.source}`), "Inherited. It gives way as you rate in this session."];
+  if (look.imported) return [unproven("from imported stars"), "It gives way to the ratings that you make here."];
+  if (!look.confidence) return [unproven("a guess"), "The pictures that you liked have it. That may be chance."];
+  return [figures(look, aspect), "Found by look or meaning, whatever the words."];
 }
 
 /** @param {Winner} winner */

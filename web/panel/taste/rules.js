@@ -10,6 +10,7 @@ export class Rules {
   #drawn = "";
   #saving = false;
   #change;
+  #share;
   #list = el("ul", { class: "sm-list" });
   #field = el("input", {
     class: "sm-grow",
@@ -36,28 +37,46 @@ export class Rules {
     el("div", { class: "sm-row" }, this.#field, this.#submit, this.#cancel),
   );
 
-  /** @param {(old: string, text: string) => Promise<boolean>} change */
-  constructor(change) {
+  /**
+   * @param {(old: string, text: string, everywhere?: boolean) => Promise<boolean>} change
+   * @param {(rule: string, everywhere: boolean) => Promise<boolean>} share
+   */
+  constructor(change, share) {
+    this.#share = share;
     this.#change = change;
   }
 
   /**
    * @param {string} session
    * @param {string[]} rules
+   * @param {string[]} everywhere
    */
-  show(session, rules) {
+  show(session, rules, everywhere) {
     if (session !== this.#session) {
       this.#session = session;
       const [old, text] = kept(`rule.${folded(session)}`) ?? ["", ""];
       this.#edit(old, text);
     }
-    if (JSON.stringify(rules) === this.#drawn) return;
-    this.#drawn = JSON.stringify(rules);
-    fill(this.#list, ...rules.map((rule) => this.#row(rule)));
+    const drawn = JSON.stringify([rules, everywhere]);
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
+    fill(this.#list, ...rules.map((rule) => this.#row(rule, everywhere.includes(rule))));
   }
 
-  /** @param {string} rule */
-  #row(rule) {
+  /**
+   * @param {string} rule
+   * @param {boolean} everywhere
+   */
+  #row(rule, everywhere) {
+    const box = el("input", {
+      type: "checkbox",
+      checked: everywhere,
+      "aria-label": `Everywhere: ${rule}`,
+      onchange: async () => {
+        if (!(await this.#share(rule, box.checked))) box.checked = everywhere;
+      },
+    });
+    const title = "Sessions that start from this one get this rule too";
     const reword = () => {
       this.#edit(rule, rule);
       this.#field.focus();
@@ -66,8 +85,9 @@ export class Rules {
       "li",
       { class: "sm-row" },
       el("span", { class: "sm-grow" }, rule),
+      el("label", { class: "sm-row sm-muted sm-everywhere", title }, box, "everywhere"),
       iconButton("edit", `Edit rule: ${rule}`, reword),
-      iconButton("trash", `Remove rule: ${rule}`, () => this.#remove(rule)),
+      iconButton("trash", `Remove rule: ${rule}`, () => this.#remove(rule, everywhere)),
     );
   }
 
@@ -83,9 +103,12 @@ export class Rules {
     keep(`rule.${folded(this.#session)}`, text ? [old, text] : undefined);
   }
 
-  /** @param {string} rule */
-  async #remove(rule) {
-    if ((await this.#change(rule, "")) && this.#old === rule) this.#edit("", "");
+  /**
+   * @param {string} rule
+   * @param {boolean} everywhere
+   */
+  async #remove(rule, everywhere) {
+    if ((await this.#change(rule, "", everywhere)) && this.#old === rule) this.#edit("", "");
   }
 
   async #save() {

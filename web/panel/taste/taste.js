@@ -4,6 +4,7 @@ import { el } from "../widgets/dom.js";
 import { Notice } from "../widgets/notice.js";
 import { Encoder } from "./encoder.js";
 import { Findings } from "./findings.js";
+import { Parents } from "./parents.js";
 import { Rules } from "./rules.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
@@ -17,7 +18,11 @@ export class Taste {
   #session = "";
   #loader = new Loader(() => this.refresh());
   #notice = new Notice();
-  #rules = new Rules((old, text) => this.#changeRule(old, text));
+  #rules = new Rules(
+    (old, text, everywhere) => this.#changeRule(old, text, everywhere),
+    (rule, everywhere) => this.#change("rule", { old: rule, new: rule, everywhere }),
+  );
+  #parents = new Parents((from, inherit) => this.#change("inherit", { from, inherit }));
 
   /**
    * @param {Cursor} cursor
@@ -29,6 +34,7 @@ export class Taste {
     this.#findings = new Findings(client, open, (phrase, dismissed) => this.#dismiss(phrase, dismissed));
     const encoder = new Encoder(client, { progressed: () => this.refresh() });
     const parts = [this.#loader.problem, encoder.element, this.#findings.element, this.#rules.element];
+    parts.push(this.#parents.element);
     const scroll = el("div", { class: "sm-scroll sm-stack", tabindex: -1 }, ...parts);
     this.element = el("div", { class: "sm-view sm-taste" }, scroll, this.#notice.element);
   }
@@ -39,13 +45,21 @@ export class Taste {
       this.#session = session;
       this.#notice.clear();
       this.#findings.clear();
-      this.#rules.show(session, []);
+      this.#rules.show(session, [], []);
+      this.#parents.show(session, [], []);
     }
-    /** @type {Learned | undefined} */
-    const learned = await this.#loader.load(workspace.client.get("taste", { session }), session);
-    if (!learned) return;
+    const asked = Promise.all([workspace.client.get("taste", { session }), workspace.client.get("sessions")]);
+    /** @type {[Learned, {sessions: {session: string}[]}] | undefined} */
+    const answers = await this.#loader.load(asked, session);
+    if (!answers) return;
+    const [learned, { sessions }] = answers;
     this.#findings.show(learned);
-    this.#rules.show(session, learned.rules);
+    this.#rules.show(session, learned.rules, learned.everywhere);
+    this.#parents.show(
+      session,
+      learned.inherit_from,
+      sessions.map((one) => one.session),
+    );
   }
 
   /**
@@ -60,9 +74,10 @@ export class Taste {
   /**
    * @param {string} old Empty to add a rule.
    * @param {string} text Empty to remove one.
+   * @param {boolean} [everywhere] Of the rule that is removed.
    */
-  #changeRule(old, text) {
-    const undo = text ? undefined : { done: `Rule removed: ${old}`, body: { new: old } };
+  #changeRule(old, text, everywhere) {
+    const undo = text ? undefined : { done: `Rule removed: ${old}`, body: { new: old, everywhere } };
     return this.#change("rule", { old, new: text }, undo);
   }
 

@@ -19,7 +19,21 @@ interface Named extends Effect {
 }
 
 /** Words of the prompts, or a look of the pictures. */
-export type Trait = (Named & Means) | (Named & { aspect: string });
+export type Trait = (Named & Means) | Look;
+
+export interface Look extends Named {
+  aspect: string;
+  /** The session that it is inherited from, or "". */
+  source: string;
+  imported: boolean;
+}
+
+export interface Parent {
+  session: string;
+  set_by: "panel" | "reader";
+  missing: boolean;
+  rules: string[];
+}
 
 export interface Winner extends Effect, Means {
   kind: string;
@@ -37,13 +51,16 @@ export interface Accuracy {
 export interface Learned {
   replicate: Trait[];
   avoid: Trait[];
-  looks: Trait[];
+  looks: Look[];
+  trying: Look[];
   winners: Winner[];
   accuracy: Accuracy | null;
   sees: boolean;
   ratings: number;
   rules: string[];
+  everywhere: string[];
   dismissed: string[];
+  inherit_from: Parent[];
 }
 
 export interface Model {

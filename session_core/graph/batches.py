@@ -28,6 +28,8 @@ class Part:
     """A stretch that is one whole batch, so that its pictures' places can be counted."""
     frames: bool = False
     """A stretch that is, or will be decoded into, the frames of a clip."""
+    negative: Wire | None = None
+    """The output that computes it. A typed one is in the recipe."""
 
     @property
     def prompt(self) -> str:
@@ -102,7 +104,8 @@ def shared(parts: Sequence[Part]) -> Part:
     known = {key: value for key, value in settings.items() if value is not None and key not in _PLACE}
     recipe = Recipe(_same(one.seed for one in recipes), known)
     sampled, frames = any(part.sampled for part in parts), any(part.frames for part in parts)
-    return Part(recipe, _same(part.positive for part in parts), sampled, stretch="", frames=frames)
+    positive, negative = _same(part.positive for part in parts), _same(part.negative for part in parts)
+    return Part(recipe, positive, sampled, stretch="", frames=frames, negative=negative)
 
 
 def _same(values: Iterable[Any]) -> Any:

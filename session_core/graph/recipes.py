@@ -86,7 +86,8 @@ class _Tracer:
 
     def _sampler(self, node_id: str, sources: list[str], depth: int) -> Flow:
         sampler = Sampler(self._workflow, node_id)
-        recipe, text = sampler.recipe(), sampler.prompt("positive")
+        recipe, text, negative = sampler.recipe(), sampler.prompt("positive"), sampler.negative()
+        made = Part(recipe, text, True, negative=negative if isinstance(negative, Wire) else None)
         flow = self.flow(sources[0], depth) if sources else _UNKNOWN
         continues = sampler.continues()
         if not (continues or self._workflow[node_id].has("latent_image", "latent", "samples")):
@@ -101,12 +102,13 @@ class _Tracer:
                 return (Part(Recipe(), text, True, stretch=""),)
             if not is_counted(batch):
                 stretch = batch[0].stretch if len(batch) == 1 else ""
-                return (Part(recipe, text, True, stretch, not keeps_places, any(part.frames for part in batch)),)
+                frames = any(part.frames for part in batch)
+                return (replace(made, stretch=stretch, in_order=not keeps_places, frames=frames),)
             if keeps_places and not any(part.sampled for part in batch):
                 recipes = [replace(recipe, settings={**recipe.settings, **part.recipe.settings}) for part in batch]
             else:
                 recipes = numbered(recipe, len(batch))
-            return tuple(Part(each, text, True) for each in recipes)
+            return tuple(replace(made, recipe=each) for each in recipes)
 
         if flow.regrouped and not continues:
             flow = _UNKNOWN

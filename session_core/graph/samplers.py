@@ -44,7 +44,6 @@ class Sampler:
         models = self._chain([self._id], _MODEL_WIRES)
         loaders = [node_id for node_id in models if self._chain([node_id], _MODEL_WIRES) == [node_id]]
         applied = reversed(self._chain(models, _LORA_WIRES))
-        negative = self.prompt("negative")
         settings = {
             "model": _text(self._first(loaders[:1], _MODELS)),
             "loras": [lora for node_id in applied for lora in loras.of_node(self._workflow, node_id)] or None,
@@ -53,8 +52,7 @@ class Sampler:
             "steps": _number(self._setting("steps")),
             "cfg": _number(self._setting("cfg", "cfg_conds", "video_cfg", "cfg_scale", "guidance_scale")),
             "denoise": _number(self._setting("denoise")),
-            # At CFG 1 the negative has no effect, and one encoder is often wired to both sockets.
-            "negative": None if negative == self.prompt("positive") else _text(negative),
+            "negative": _text(self.negative()),
         }
         seed = self._setting(*SEEDS)
         # Several packs take a negative seed to mean "choose one".
@@ -81,6 +79,11 @@ class Sampler:
     def prompt(self, role: str) -> Prompt:
         """What reaches the sampler as `role`, positive or negative."""
         return self._prompt(self._id, role, role == "positive", [])
+
+    def negative(self) -> Prompt:
+        """At CFG 1 the negative has no effect, and one encoder is often wired to both sockets."""
+        negative = self.prompt("negative")
+        return None if negative == self.prompt("positive") else negative
 
     def _prompt(self, node_id: str, role: str, is_role: bool, visited: list[str]) -> Prompt:
         """`is_role`: a plain `text` or `conditioning` on this node belongs to the role."""

@@ -12,12 +12,12 @@ from .picture_files import RunFolder
 from .stored_session import StoredSession
 
 
-def record(stored: StoredSession, new: Run, max_runs: int = 0, awaited: Sequence[Run] = ()) -> Run:
+def record(stored: StoredSession, new: Run, max_runs: int = 0, awaited: Sequence[Run] = (), joins: bool = True) -> Run:
     """Store `new`, unless it repeats the latest run or an `awaited` one: then it is another pass of that run."""
     limits.number(max_runs, "max_runs", 0, limits.RUN_NUMBER)
     with stored.locked():
         before = after = stored.load()
-        recent = [run for run in (*awaited, _last_written(before)) if run and before.holds(run)]
+        recent = [run for run in (*awaited, _last_written(before)) if joins and run and before.holds(run)]
         run = next((run for run in recent if (run.reply, run.summary) == (new.reply, new.summary)), None)
         if run is None:
             run = replace(new, number=before.run_count + 1)

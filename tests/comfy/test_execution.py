@@ -62,7 +62,7 @@ def test_an_unwired_editor_that_runs_first_waits_for_its_run(loop):
     failing = loop.graph(60, writer={"prompt": "Empty response from Claude model."}, **early)
     assert loop.comfy.result(loop.comfy.queue(failing))["status"]["status_str"] == "error"
     loop.execute(70, writer=None, **early)
-    assert (loop.run_count, loop.greys(2)) == (2, [[50], []])
+    assert (loop.run_count, loop.greys(2), loop.greys(3)) == (3, [[50], []], [[70]])
 
 
 def test_the_writer_splits_as_the_prompt_list_does(comfy, loop):

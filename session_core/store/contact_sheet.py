@@ -9,7 +9,7 @@ _STYLE = """
 * { box-sizing: border-box; }
 body { max-width: 1500px; margin: 0 auto; padding: 24px; font: 15px/1.4 system-ui, sans-serif; }
 body { background: #fff; color: #1c1c1c; overflow-wrap: anywhere; }
-h1 { margin: 0 0 16px; font-size: 1.6em; font-weight: 600; }
+h1 { margin: 0 8px 16px; font-size: 1.6em; font-weight: 600; }
 main { margin: 0 -8px; }
 /* Not a grid, whose rows some browsers cut in two when they print. */
 figure { display: inline-block; width: 33.33%; margin: 0; padding: 0 8px 20px; vertical-align: top; }
@@ -46,7 +46,7 @@ def page(title: str, cells: Iterable[Cell]) -> Iterator[str]:
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; """
         """style-src 'unsafe-inline'">\n"""
-        f'<title>{title}</title>\n<style>{_STYLE}</style>\n<h1 dir="auto">{title}</h1>\n<main>'
+        f'<title>{title}</title>\n<style>{_STYLE}</style>\n<main><h1 dir="auto">{title}</h1>'
     )
     # With no white space between them, which would take room in a row.
     yield from map(_figure, cells)

@@ -23,6 +23,10 @@ def test_single_situations():
     run_in_node("cases")
 
 
+def test_imports_tours_and_the_focus(size):
+    run_in_node("tours", SEEDS=str(size(40, 1000)))
+
+
 def test_random_reviewing_against_a_model_of_the_server(size):
     run_in_node("random", SEEDS=str(size(60, 2000)))
 

@@ -1,4 +1,5 @@
 import { Failures } from "./review/failures.js";
+import { FocusChip } from "./review/more.js";
 import { asApiError, sameSession } from "./state/client.js";
 import { runKey } from "./state/runs.js";
 import { countdown } from "./widgets/countdown.js";
@@ -25,6 +26,7 @@ export class Footer {
   #before = { run: "", failing: false };
   #working = false;
   #failures;
+  #focus;
   notice = new Notice();
   #pause = el("div", { class: "sm-row sm-wrap sm-pause", role: "status" });
   #pauseProblem = el("p", { class: "sm-problem", role: "alert" });
@@ -41,7 +43,9 @@ export class Footer {
     this.#cursor = cursor;
     this.#actions = actions;
     this.#failures = new Failures(cursor);
-    const last = el("div", { class: "sm-row" }, this.#status, this.#batch, this.#save);
+    this.open = actions.open;
+    this.#focus = new FocusChip(cursor, this.notice, actions.open);
+    const last = el("div", { class: "sm-row sm-last" }, this.#status, this.#batch, this.#focus.element, this.#save);
     const rows = [this.notice.element, this.#failures.element, this.#pause, this.#pauseProblem, last];
     this.element = el("div", { class: "sm-footer" }, ...rows);
   }
@@ -58,9 +62,10 @@ export class Footer {
   }
 
   async save() {
-    const { session, workspace, pause } = this.#cursor;
+    const { session, workspace, pause, aim } = this.#cursor;
     this.#working = true;
     this.show();
+    await aim.settled;
     const done = await workspace.saveAndContinue(session);
     this.#working = false;
     const stuck = pause && !done && !workspace.outbox.unsaved(session).length;
@@ -77,17 +82,19 @@ export class Footer {
   }
 
   show() {
-    const { session, workspace, run, error } = this.#cursor;
+    const { session, workspace, run, error, aim } = this.#cursor;
     // What went wrong is past once another run is on show, or the server is back.
     if (runKey(run) !== this.#before.run || (this.#before.failing && !error)) this.notice.clearFailure();
     this.#before = { run: runKey(run), failing: Boolean(error) };
     const unsaved = workspace.outbox.unsaved(session);
     if (unsaved.length || this.#said.about !== this.#state) this.#said.text = "";
-    const saving = (unsaved.length || this.#working) && "Saving…";
+    const saving = (unsaved.length || this.#working || aim.isPending) && "Saving…";
     const failed = unsaved.some(({ failure }) => failure) && "Not saved";
-    setText(this.#status, [failed || saving, this.#trouble].filter(Boolean).join(" · ") || this.#said.text || hint());
+    const calm = this.#said.text || (aim.focus || !this.#actions.isReviewing() ? "" : hint());
+    setText(this.#status, [failed || saving, this.#trouble].filter(Boolean).join(" · ") || calm);
     const batch = workspace.batches.find((one) => sameSession(one.session, session));
     setText(this.#batch, batch ? `Rendering pass ${batch.pass} of ${batch.passes}` : "");
+    this.#focus.show();
     this.#failures.show();
     this.#showPause();
   }

@@ -61,7 +61,7 @@ export class Panel {
     /** @type {[View, string, string?][]} */
     const views = [
       [this.#review, "Review"],
-      [new History(cursor, open), "History"],
+      [new History(cursor, open, this.#review), "History"],
       [new Taste(cursor, open), "Taste"],
       [new Briefing(cursor, () => this.#readerSettings), "LLM", "What the LLM will read"],
     ];
@@ -225,20 +225,21 @@ export class Panel {
     this.#pageLink.href = workspace.client.address("page", { session });
     for (const [view, tab] of this.#tabs) tab.setAttribute("aria-pressed", String(view === this.#view));
     this.#footer.show();
+    this.#review.lightbox?.show();
 
     // While the server is away the run stays on show, so that reviewing can go on. Nor is a note cut short.
     const obstacle = error && (!run || (error.code !== "offline" && !this.#review.isEngaged)) ? error : null;
     const settings = this.#view instanceof Briefing && this.#readerSettings;
     const images = run?.prompts.map((prompt) => prompt.pictures.map((picture) => picture.url));
     const state = JSON.stringify([session, obstacle?.message, feed.stamp, images, settings]);
-    const changed = state !== this.#drawn;
+    const [changed, isEntered] = [state !== this.#drawn, !this.#drawn];
     this.#drawn = state;
     if (obstacle || !session) {
       if (changed) fill(this.#body, this.#explain(obstacle));
       return;
     }
     if (this.#body.firstChild !== this.#view.element) fill(this.#body, this.#view.element);
-    if (changed || this.#view === this.#review) this.#view.refresh();
+    if (changed || this.#view === this.#review) this.#view.refresh(isEntered);
   }
 
   /** @param {ApiError | null} error */

@@ -37,12 +37,17 @@ export interface RunHeading {
   run_id: string;
   created: string;
   dropped: boolean;
+  imported: boolean;
   prompts: Prompt[];
 }
 
-export interface Run extends RunHeading {
+/** A run, or some of its prompts, with all that an edit needs to find it. */
+export interface Part extends RunHeading {
   session: string;
   identity: string;
+}
+
+export interface Run extends Part {
   now: number;
   renamed_to?: string;
   good_copy?: boolean;
@@ -50,7 +55,10 @@ export interface Run extends RunHeading {
   run_count: number;
   previous: number | null;
   next: number | null;
+  /** The newest that was not imported, or 0. */
   latest: number;
+  imported_runs: number;
+  focus: Focus | null;
   seeds: string[];
   model: string;
 }
@@ -59,6 +67,55 @@ export interface Place {
   run: number;
   number: number;
   picture?: number | null;
+}
+
+export interface Focus extends Place {
+  run_id: string;
+  text: string;
+  url: string | null;
+}
+
+/** History's filters and order. */
+export type Query = Record<string, string | number | undefined>;
+
+export type RunLine = [run: number, run_id: string, imported: boolean];
+
+export interface Outline {
+  identity: string;
+  ranked?: "promising" | "informative" | "similar" | "meaning";
+  mixed: boolean;
+  trend: TrendPoint[];
+  runs?: RunLine[];
+  pictures?: [run: number, run_id: string, prompt: number, picture: number | null, predicted: number | null][];
+}
+
+/** One of an outline's `pictures`. */
+export interface Stop extends Required<Place> {
+  run_id: string;
+  predicted?: number | null;
+}
+
+/** A picture in the lightbox. */
+export type Frame = import("./state/runs.js").Item & { run: Part; judge: import("./state/judge.js").Judge };
+
+/** What the lightbox steps through. */
+export interface Reel {
+  readonly title: string;
+  readonly isOver: boolean;
+  readonly current: Frame | undefined;
+  readonly pinned: Frame | undefined;
+  /** What a key would act on. */
+  readonly target: Frame | undefined;
+  readonly upcoming: Picture[];
+  /** A heading and advice, for when there is no current picture. */
+  readonly blank: [string, string];
+  /** Called before each drawing. */
+  prepare(): void;
+  /** 1 or -1. It goes round at the ends. */
+  step(way: number): void;
+  togglePin(): void;
+  judgeAndMoveOn(verdict: import("./state/judge.js").KeyVerdict): void;
+  remove(frame: Frame, say: import("./state/reviewer.js").Say): Promise<void>;
 }
 
 /** What a rating is for: a picture, or a prompt that has none. */
@@ -150,8 +207,8 @@ export interface Environment {
 /** One tab of the panel. */
 export interface View {
   element: HTMLElement;
-  /** Called when the tab is shown, and again whenever the session changes. */
-  refresh(): void | Promise<void>;
+  /** Called when the tab is entered, and again whenever the session changes. */
+  refresh(isEntered?: boolean): void | Promise<void>;
 }
 
 /** What the place that shows the panel can do for it. */

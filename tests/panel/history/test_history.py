@@ -29,7 +29,7 @@ def test_history_searches_and_jumps(panel):
     panel.root.get_by_role("searchbox").fill("feathers")
     expect(panel.root).to_contain_text("Nothing matches")
     choose_filter(panel, "All ratings")
-    tiles_of(panel).first.click()
+    panel.root.get_by_role("button", name="Run 1", exact=True).first.click()
     expect(panel.title).to_have_text("Run 1 / 2")
     expect(panel.card(2).and_(panel.root.locator(":focus-within"))).to_be_visible()
     panel.click("History")
@@ -69,10 +69,12 @@ def test_a_thousand_runs_come_as_they_scroll_into_view_and_the_place_is_kept(pag
     runs = panel.root.locator(".sm-run")
     assert runs.count() <= 90
     while (before := runs.count()) < 260:
-        runs.last.scroll_into_view_if_needed()
+        runs.last.evaluate("run => run.scrollIntoView()")
         eventually(lambda: runs.count() > before)
     tile = panel.root.get_by_role("button", name="Run 760, prompt 2:")
-    tile.evaluate("tile => tile.scrollIntoView({block: 'center'})")
+    runs.nth(1000 - 760).evaluate("run => run.scrollIntoView({block: 'center'})")
+    expect(tile).to_be_visible()
+    eventually(lambda: tiles_of(panel).count() < 300)
     tile.click()
     expect(panel.title).to_have_text("Run 760 / 1000")
     stars = api.get("run", session="s", run=760)["prompts"][1]["rating"] % 5 + 1
@@ -108,7 +110,7 @@ def test_tiles_go_with_their_session_and_errors_with_their_cause(panel):
     review([greys(10, 20)], session="other")
     panel.click("History")
     expect(tiles_of(panel)).to_have_count(16)
-    panel.page.route("**/session_memory/history?*", lambda route: route.abort())
+    panel.page.route("**/session_memory/outline?*", lambda route: route.abort())
     panel.click("s")
     panel.dialog.get_by_role("button", name="other").click()
     expect(panel.root).to_contain_text("not answering")
@@ -119,9 +121,12 @@ def test_tiles_go_with_their_session_and_errors_with_their_cause(panel):
 
 
 def test_a_clips_tile_is_marked(panel, api):
-    history = api.get("history", session="s")
-    history["runs"][0]["prompts"][1]["pictures"][0]["video"] = True
-    panel.page.route("**/session_memory/history?*", lambda route: route.fulfill(json=history))
+    def with_a_clip(route):
+        answer = route.fetch().json()
+        answer["runs"][0]["prompts"][1]["pictures"][0]["video"] = True
+        route.fulfill(json=answer)
+
+    panel.page.route("**/session_memory/prompts?*", with_a_clip)
     panel.click("History")
     expect(tiles_of(panel).filter(has_text="Clip")).to_have_accessible_name("Run 2, prompt 2, image 1 ▶ Clip")
 

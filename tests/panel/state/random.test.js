@@ -7,7 +7,8 @@ import assert from "node:assert/strict";
 import { env } from "node:process";
 import { test } from "node:test";
 
-import { Artist, Intent, SLOWEST_ANSWER_MS, valueOf } from "./artist.js";
+import { Artist, Intent, valueOf } from "./artist.js";
+import { seeded, weather } from "./chance.js";
 import { ModelServer, RealServer } from "./servers.js";
 import { World } from "./world.js";
 
@@ -15,15 +16,6 @@ const STEPS = 150;
 const weighted = (weights) => Object.entries(weights).flatMap(([name, weight]) => Array(weight).fill(name));
 const ACTS = weighted({ digit: 8, shiftDigit: 4, flaw: 2, star: 2, best: 1, type: 6, arrow: 1, turn: 3, unrated: 1 });
 const EVENTS = weighted({ write: 3, render: 3, weather: 5, reload: 2, deleteRun: 1, restore: 2, rename: 1 });
-
-function seeded(seed) {
-  let state = seed * 7919;
-  const below = (limit) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * limit);
-  };
-  return { below, pick: (choices) => choices[below(choices.length)] };
-}
 
 class Trial {
   intent = new Intent();
@@ -55,12 +47,7 @@ class Trial {
   }
 
   weather() {
-    const { below, pick } = this.random;
-    const slow = () => ({ there: below(4000), back: below(SLOWEST_ANSWER_MS) });
-    const fine = () => ({ there: 5, back: 5 });
-    const lossy = () => ({ ...slow(), ...pick([{}, {}, { back: Infinity }, { there: Infinity }, { refused: true }]) });
-    const hung = () => ({ there: 60_000 + below(40_000), back: 5 });
-    this.world.fate = pick([fine, fine, fine, slow, slow, lossy, hung, () => ({ refused: true })]);
+    this.world.fate = weather(this.random);
   }
 
   reload() {

@@ -24,6 +24,8 @@ export class ModelServer {
   #count = 0;
   #runs = new Map();
   #trash = [];
+  #imported = new Set();
+  #focus = null;
 
   async ask(method, route, given) {
     const known = given.identity === "identity" || !given.session || given.session === this.#name || !this.#name;
@@ -41,13 +43,25 @@ export class ModelServer {
     this.#runs.set(++this.#count, Array.from({ length: prompts }, prompt));
   }
 
+  /** One run of an import, with its pictures. */
+  bringIn(given) {
+    this.write(given);
+    this.#imported.add(this.#count);
+    for (const { pictures } of this.#runs.get(this.#count)) pictures.push({ number: 0, rating: 0, flawed: false });
+  }
+
+  get #own() {
+    return this.#numbers.filter((run) => !this.#imported.has(run));
+  }
+
   render() {
-    for (const { pictures } of this.#runs.get(this.#count))
+    for (const { pictures } of this.#runs.get(this.#own.at(-1)))
       pictures.push({ number: pictures.length, rating: 0, flawed: false });
   }
 
-  run({ run = this.#numbers.at(-1) }) {
-    const numbers = this.#numbers;
+  run({ run = this.#own.at(-1) ?? this.#numbers.at(-1) }) {
+    const imported = this.#imported.has(run);
+    const numbers = imported ? this.#numbers : this.#own;
     if (!run) return { session: this.#name, identity: "", now: 0, run: 0, prompts: [] };
     if (!this.#runs.has(run)) return refusal("not_found");
     const [previous = null, next = null] = [-1, 1].map((way) => numbers[numbers.indexOf(run) + way]);
@@ -60,7 +74,25 @@ export class ModelServer {
       };
     });
     const heading = { session: this.#name, identity: "identity", now: 0, run, run_id: `id${run}` };
-    return { ...heading, previous, next, latest: numbers.at(-1), prompts };
+    return { ...heading, previous, next, latest: this.#own.at(-1) ?? 0, imported, focus: this.#focus, prompts };
+  }
+
+  prompts({ places }) {
+    const runs = places.split(",").map((place) => {
+      const [run, number] = place.split("-").map(Number);
+      const whole = this.run({ run });
+      return whole.error ? null : { ...whole, prompts: whole.prompts.filter((prompt) => prompt.number === number) };
+    });
+    return { session: this.#name, identity: "identity", runs };
+  }
+
+  /** The unrated, oldest first. */
+  outline() {
+    return { pictures: this.#unrated.map(({ run, number, picture }) => [run, `id${run}`, number, picture, null]) };
+  }
+
+  focus({ run, run_id, prompt, image }) {
+    this.#focus = run ? { run, run_id, number: prompt, picture: image } : null;
   }
 
   feedback({ run, prompts, edit: { author, number, made_at } }) {
@@ -86,8 +118,8 @@ export class ModelServer {
     }
   }
 
-  unrated(from) {
-    const places = this.#numbers.flatMap((run) =>
+  get #unrated() {
+    return this.#numbers.flatMap((run) =>
       this.run({ run }).prompts.flatMap(({ number, rating, pictures }) => {
         const open = pictures.length
           ? pictures.filter((one) => !one.rating && !one.flawed)
@@ -97,6 +129,10 @@ export class ModelServer {
         return open.map((picture) => ({ run, number, picture: picture.number }));
       }),
     );
+  }
+
+  unrated(from) {
+    const places = this.#unrated;
     return { next: places.find((place) => place.run > from.run) ?? places[0] ?? null };
   }
 

@@ -121,7 +121,7 @@ def test_history_ranks_by_promise_likeness_and_meaning(page, api, studio, monkey
     panel.root.get_by_label("Order").select_option(label="Most promising")
     expect(panel.root).to_contain_text("16 results, the unrated first")
     expect(tiles.first).to_have_accessible_name("Run 8, prompt 2, image 1")
-    expect(panel.root.locator(".sm-run").first).to_contain_text(re.compile(r"guess [345]\.\d★"))
+    expect(panel.root.locator("figcaption").first).to_contain_text(re.compile(r"guess [345]\.\d★"))
 
     find_similar(panel, "Run 8, prompt 1, image 1")
     expect(panel.root).to_contain_text("the most alike first")
@@ -133,6 +133,7 @@ def test_history_ranks_by_promise_likeness_and_meaning(page, api, studio, monkey
     expect(panel.root).to_contain_text("the closest in meaning first")
     expect(panel.root.locator("figcaption").first).to_contain_text("fox")
     tiles.first.click()
+    panel.click("Open its run", panel.dialog)
     expect(panel.title).to_have_text("Run 1 / 8")
 
 

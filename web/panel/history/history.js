@@ -1,38 +1,34 @@
 import { asApiError } from "../state/client.js";
-import { button, counted, el, fill, message, setText } from "../widgets/dom.js";
+import { Tour } from "../state/tour.js";
+import { button, el, fill, setText } from "../widgets/dom.js";
 import { Notice } from "../widgets/notice.js";
-import { chart } from "./chart.js";
+import { Export } from "./export.js";
+import { Listing } from "./listing.js";
 import { Loader } from "./loader.js";
-import { Rows } from "./rows.js";
 import { Search } from "./search.js";
-import { Space } from "./space.js";
-import { rankedTile, runRow } from "./tiles.js";
 
+/** @import { Review } from "../review/review.js" */
 /** @import { Cursor } from "../state/cursor.js" */
-/** @import { Goal } from "../types.js" */
-/** @import { Page } from "./types.js" */
+/** @import { Actions } from "./tiles.js" */
+/** @import { Goal, Outline, Query, Stop } from "../types.js" */
 
-const PAGE = 30;
-const MOST_AT_ONCE = 200;
-const RANKINGS = {
-  promising: "the unrated first, by the stars that you are likely to give",
-  similar: "the most alike first",
-  meaning: "the closest in meaning first",
-};
-
-/** Every run as a grid, fetched a page at a time as it scrolls into view. */
+/** The whole session, or what a filter leaves of it. */
 export class History {
   #cursor;
+  #review;
+  /** @type {Actions} */
   #actions;
-  #end;
-  #session = "";
-  /** The search that the rows on show answer. */
-  #answered = "";
-  /** @type {Page["ranked"]} */
-  #ranked;
-  #loader = new Loader(() => this.refresh());
+  /** @type {Listing | undefined} */
+  #listing;
+  /** @type {Query | undefined} The search that the list on show answers. */
+  #answered;
+  /** @type {{question: string, again: boolean} | undefined} The last request, while it is under way. */
+  #asking;
+  #wantsUpdate = false;
+  #refreshIfShown = () => this.element.isConnected && this.refresh();
+  #loader = new Loader(() => this.#ask());
   #notice = new Notice();
-  #search = new Search(() => this.#showFromTop());
+  #search = new Search(() => this.#ask());
   #jump = el("input", {
     class: "sm-jump",
     inputmode: "numeric",
@@ -41,136 +37,139 @@ export class History {
     oninput: () => this.#notice.clear(),
     onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && this.#goToRun(),
   });
-  #summary = el("p", { class: "sm-muted", role: "status" });
-  #chart = el("div");
-  #more = button("Show more", () => this.#showMore(), { hidden: true });
-  #scroll = el("div", { class: "sm-scroll sm-stack", tabindex: -1 });
-  #rows = new Rows(this.#scroll);
+  #summary = el("span", { class: "sm-muted sm-grow sm-one-line", role: "status" });
+  #update = button("Update", () => this.#bringUpToDate(), {
+    class: "sm-button sm-primary",
+    title: "The list has changed since it was shown",
+  });
+  #rate = button("Rate these", () => this.#browse(), { title: "One after another, with the keys 1–5" });
+  #export = button("Export", () => this.#exportSelection(), { "aria-label": "Export selection" });
+  #body = el("div", { class: "sm-view" });
   element = el(
     "div",
-    { class: "sm-view sm-history" },
-    el("div", { class: "sm-row sm-wrap sm-navigator" }, ...this.#search.controls, this.#jump),
+    { class: "sm-view sm-history", tabindex: -1 },
+    el("div", { class: "sm-row sm-wrap sm-navigator" }, this.#search.words, this.#jump, this.#search.menus),
+    el("div", { class: "sm-row sm-navigator sm-totals" }, this.#summary, this.#update, this.#rate, this.#export),
     this.#search.reminder,
     this.#notice.element,
     this.#loader.problem,
-    this.#scroll,
+    this.#body,
   );
 
   /**
    * @param {Cursor} cursor
    * @param {(goal: Goal) => void} open
+   * @param {Review} review It has the panel's lightbox.
    */
-  constructor(cursor, open) {
+  constructor(cursor, open, review) {
     this.#cursor = cursor;
-    this.#actions = { client: cursor.workspace.client, open, findSimilar: this.#search.findSimilar.bind(this.#search) };
-    const totals = el("div", { class: "sm-row sm-totals" }, this.#summary, new Space(cursor.workspace.client).element);
-    fill(this.#scroll, this.#chart, totals, this.#rows.element, this.#more);
-    const reached = (/** @type {IntersectionObserverEntry[]} */ ends) =>
-      ends.at(-1)?.isIntersecting && this.#showMore();
-    this.#end = new IntersectionObserver(reached, { root: this.#scroll, rootMargin: "800px" });
+    this.#review = review;
+    this.#export.append(el("span", { class: "sm-if-wide" }, " selection"));
+    this.#actions = {
+      client: cursor.workspace.client,
+      open,
+      enlarge: (stop) => this.#browse(stop),
+      more: (run, item) => review.notice.attempt(cursor.aim.set(run, item)),
+      findSimilar: (picture, name) => this.#search.findSimilar(picture, name),
+    };
   }
 
-  async refresh() {
-    if (this.#session !== this.#cursor.session) this.#forgetSession();
-    this.#rows.returnToPlace();
-    await this.#showFromTop();
+  /** @param {boolean} [isEntered] */
+  async refresh(isEntered) {
+    if (this.#listing?.feed !== this.#cursor.feed) this.#startSession();
+    // Each rating in the lightbox would have the whole list made again, behind it.
+    const lightbox = this.#review.lightbox?.dialog;
+    if (lightbox?.open) return lightbox.addEventListener("close", this.#refreshIfShown);
+    this.#wantsUpdate ||= Boolean(isEntered);
+    if (isEntered) this.#listing?.returnToPlace();
+    this.#listing?.renew();
+    await this.#ask();
   }
 
   /** A tile that outstayed its session would open the run of that number in another. */
-  #forgetSession() {
-    this.#session = this.#cursor.session;
-    this.#search.forgetSimilar();
-    this.#rows.clear();
-    fill(this.#chart);
-    setText(this.#summary, "");
-    this.#more.hidden = true;
+  #startSession() {
+    this.#listing = new Listing(this.#cursor, this.#actions);
+    this.#answered = this.#asking = undefined;
+    this.#search.forgetSession();
+    fill(this.#body, this.#listing.problem, this.#listing.element);
   }
 
-  get #query() {
-    return { session: this.#session, ...this.#search.query };
+  /** A long list takes a while to make, so the same is never asked for twice at once. */
+  async #ask() {
+    const [listing, query] = [this.#listing, this.#search.query];
+    if (!listing) return;
+    const question = JSON.stringify([listing.feed.session, query]);
+    if (this.#asking?.question === question) return void (this.#asking.again = true);
+    const [asking, isAsked] = [{ question, again: false }, this.#wantsUpdate];
+    this.#asking = asking;
+    this.#describe();
+    const request = this.#cursor.workspace.client.get("outline", { ...listing.feed.address, ...query });
+    /** @type {Outline | undefined} */
+    const outline = await this.#loader.load(request, question);
+    if (this.#asking !== asking) return;
+    this.#asking = undefined;
+    if (outline) {
+      listing.take(outline, !same(query, this.#answered) ? "new search" : isAsked ? "asked" : "unasked");
+      this.#search.offerSources(outline.mixed);
+      this.#answered = query;
+      if (isAsked) this.#wantsUpdate = false;
+    }
+    this.#describe();
+    if (asking.again && this.element.isConnected) await this.#ask();
+  }
+
+  #describe() {
+    const listing = this.#listing;
+    const isLooking = this.#asking && !same(this.#search.query, this.#answered);
+    setText(this.#summary, (this.#summary.title = isLooking ? "Looking…" : (listing?.summary ?? "")));
+    const hiding = new Map([
+      [this.#update, !listing?.isBehind || this.#wantsUpdate],
+      [this.#rate, !listing?.count || listing.outline?.ranked !== "informative"],
+      [this.#export, !listing?.count],
+    ]);
+    for (const [control, hidden] of hiding) {
+      if (hidden && control === document.activeElement) this.element.focus({ preventScroll: true });
+      control.hidden = hidden;
+    }
+  }
+
+  #bringUpToDate() {
+    this.#wantsUpdate = true;
+    this.#ask();
   }
 
   async #goToRun() {
-    const [session, run] = [this.#session, this.#jump.value.trim()];
+    const [session, run] = [this.#cursor.session, this.#jump.value.trim()];
     if (!run) return;
-    const answer = await this.#cursor.workspace.client.get("run", { session, run }).catch(asApiError);
-    const stillWanted = this.element.isConnected && session === this.#session && run === this.#jump.value.trim();
-    if (!stillWanted) return;
+    const answer = await this.#cursor.workspace.client.get("run", { session, run, predicted: 0 }).catch(asApiError);
+    const stillWanted = session === this.#cursor.session && run === this.#jump.value.trim();
+    if (!stillWanted || !this.element.isConnected) return;
     if (answer instanceof Error) this.#notice.fail(answer.message);
     else this.#actions.open({ run: answer.run, number: 1 });
   }
 
-  /** Fetch the runs down to a little below the artist's place, which a new search has yet to get. */
-  async #showFromTop() {
-    this.#notice.clear();
-    const query = this.#query;
-    const isNew = () => JSON.stringify(query) !== this.#answered;
-    const count = isNew() ? PAGE : this.#rows.passed + 2 * PAGE;
-    const page = await this.#loader.load(this.#fetch(query, 0, count), query);
-    if (!page) return;
-    if (isNew() || page.ranked !== this.#ranked) this.#rows.clear();
-    [this.#answered, this.#ranked] = [JSON.stringify(query), page.ranked];
-    this.#describe(page);
-    this.#rows.element.classList.toggle("sm-ranked", Boolean(page.ranked));
-    this.#rows.show(this.#entries(page, 0));
-    this.#offerMore(this.#rows.count < page.total);
+  /** @param {Stop} [first] */
+  #browse(first) {
+    const listing = this.#listing;
+    if (!listing) return;
+    const { stops, outline } = listing;
+    const query = outline?.ranked === "informative" ? this.#answered : undefined;
+    const tour = new Tour(this.#cursor, { stops, first, query });
+    tour.altered = this.#refreshIfShown;
+    this.#review.browse(tour).addEventListener("close", () => listing.grid.reveal(tour.stop));
   }
 
-  /** @param {Page} page */
-  #describe({ total, ranked, trend }) {
-    const narrowed = this.#search.isNarrowed;
-    const nothing =
-      narrowed || ranked === "similar"
-        ? message("Nothing matches", "Try fewer words, or all ratings.")
-        : message("No runs yet", "Press Run, and each run will be listed here.");
-    fill(this.#chart, total ? !narrowed && !ranked && chart(trend) : nothing);
-    const runs = `${counted(total, "run")}${narrowed ? " found" : ""}`;
-    setText(this.#summary, !total ? "" : ranked ? `${counted(total, "result")}, ${RANKINGS[ranked]}` : runs);
+  /** The list behind the dialog is brought up to date, since that is what will be exported. */
+  #exportSelection() {
+    this.#bringUpToDate();
+    new Export(this.#cursor.workspace, this.#cursor.feed, this.#search.query);
   }
+}
 
-  /**
-   * In a ranking the artist's place is a rank: a picture that they rate moves far away.
-   * @param {Page} page
-   * @param {number} offset
-   */
-  #entries({ runs, ranked }, offset) {
-    const draw = ranked ? rankedTile : runRow;
-    return runs.map((run, at) => ({
-      key: ranked ? -(offset + at) : run.run,
-      data: run,
-      draw: () => draw(run, this.#actions),
-    }));
-  }
-
-  /** @param {boolean} isThere */
-  #offerMore(isThere) {
-    this.#more.hidden = !isThere;
-    // Observed afresh, since on a large screen it may never have left the view.
-    this.#end.unobserve(this.#more);
-    this.#end.observe(this.#more);
-  }
-
-  async #showMore() {
-    const [query, offset] = [this.#query, this.#rows.count];
-    if (JSON.stringify(query) !== this.#answered) return;
-    const page = await this.#loader.load(this.#fetch(query, offset, PAGE), query);
-    if (!page || offset !== this.#rows.count || page.ranked !== this.#ranked) return;
-    this.#rows.add(this.#entries(page, offset));
-    this.#offerMore(this.#rows.count > offset && this.#rows.count < page.total);
-  }
-
-  /**
-   * @param {Record<string, string | number | undefined>} query
-   * @param {number} offset
-   * @param {number} count
-   * @returns {Promise<Page>}
-   */
-  async #fetch(query, offset, count) {
-    const limit = Math.min(count, MOST_AT_ONCE);
-    /** @type {Page} */
-    const page = await this.#cursor.workspace.client.get("history", { ...query, offset, limit });
-    if (count === limit || page.runs.length < limit) return page;
-    const rest = await this.#fetch(query, offset + limit, count - limit);
-    return { ...page, runs: [...page.runs, ...rest.runs] };
-  }
+/**
+ * @param {Query} first
+ * @param {Query | undefined} second
+ */
+function same(first, second) {
+  return JSON.stringify(first) === JSON.stringify(second);
 }

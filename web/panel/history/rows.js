@@ -1,92 +1,107 @@
-import { el, fill } from "../widgets/dom.js";
+import { el } from "../widgets/dom.js";
+import { arrange, Slot } from "./slot.js";
+import { runRow } from "./tiles.js";
 
-/**
- * Keys fall down the list. `data` is all that the drawing depends on.
- * @typedef {{key: number, data: unknown, draw: () => HTMLElement}} Entry
- */
+/** @import { Shelf } from "../state/shelf.js" */
+/** @import { Actions } from "./tiles.js" */
+/** @import { RunLine } from "../types.js" */
 
-/** The runs or pictures on show, and the artist's place among them. */
+const AT_ONCE = 30;
+
+/** History run by run. Rows are added as the end comes near, and only those near the view hold anything. */
 export class Rows {
-  /** @type {Map<number, {drawn: string, element: HTMLElement}>} */
+  /** @type {RunLine[]} Newest first. */
+  #runs = [];
+  /** @type {Map<number, Slot>} For the first of them. */
   #rows = new Map();
+  /** @type {Set<Element>} */
+  #near = new Set();
   /**
    * The row at the top, and how far it is scrolled. The browser forgets when the tab is left, and a count of pixels
    * would not outlast a new run.
-   * @type {{key: number, pixels: number} | undefined}
+   * @type {{run: number, pixels: number} | undefined}
    */
   #place;
-  #scroll;
-  element = el("div", { class: "sm-runs" });
+  #shelf;
+  #actions;
+  #observer;
+  #list = el("div", { class: "sm-runs" });
 
-  /** @param {HTMLElement} scroll */
-  constructor(scroll) {
-    this.#scroll = scroll;
-    scroll.addEventListener("scroll", () => this.#notePlace(), { passive: true });
-  }
-
-  get count() {
-    return this.#rows.size;
-  }
-
-  /** How many rows lie above the artist's place. */
-  get passed() {
-    return [...this.#rows.keys()].filter((key) => key > (this.#place?.key ?? Infinity)).length;
+  /**
+   * @param {Shelf} shelf
+   * @param {Actions} actions
+   * @param {...HTMLElement} above
+   */
+  constructor(shelf, actions, ...above) {
+    this.#shelf = shelf;
+    this.#actions = actions;
+    const onscroll = () => this.#notePlace();
+    this.element = el("div", { class: "sm-scroll sm-stack", tabindex: -1, onscroll }, ...above, this.#list);
+    this.#observer = new IntersectionObserver((seen) => this.#moved(seen), { root: this.element, rootMargin: "900px" });
+    new ResizeObserver(() => this.returnToPlace()).observe(this.element);
   }
 
   /**
-   * Rows that have not changed are left as they are, with their focus and their pictures.
-   * @param {Entry[]} entries
+   * @param {RunLine[]} runs
+   * @param {boolean} fromTheTop
    */
-  show(entries) {
-    const rows = new Map(entries.map((entry) => [entry.key, this.#rowOf(entry)]));
-    for (const [key, row] of this.#rows) if (rows.get(key) !== row) this.#drop(row.element);
-    this.#rows = rows;
-    let next = this.element.firstElementChild;
-    for (const { element } of rows.values()) {
-      if (element === next) next = element.nextElementSibling;
-      else this.element.insertBefore(element, next);
-    }
+  show(runs, fromTheTop) {
+    if (fromTheTop) this.#place = undefined;
+    const passed = runs.filter(([run]) => run > (this.#place?.run ?? Infinity)).length;
+    this.#runs = runs;
+    this.#reach(passed + 2 * AT_ONCE);
+    this.draw();
     this.returnToPlace();
   }
 
-  /** @param {Entry[]} entries Those that come next. */
-  add(entries) {
-    for (const entry of entries.filter(({ key }) => !this.#rows.has(key))) {
-      const row = this.#rowOf(entry);
-      this.#rows.set(entry.key, row);
-      this.element.append(row.element);
+  draw() {
+    if (!this.element.offsetHeight) return;
+    const rows = [...this.#rows];
+    const near = rows.filter(([, row]) => this.#near.has(row.element));
+    const far = rows.filter(([, row]) => row.isFilled && !this.#near.has(row.element));
+    for (const [row, height] of new Map(far.map(([, row]) => [row, row.element.offsetHeight]))) row.empty(height);
+    for (const [number, row] of near) {
+      const run = this.#shelf.get(String(number));
+      if (run) row.show(run, () => runRow(run, this.#actions));
     }
-  }
-
-  clear() {
-    this.#rows.clear();
-    this.#place = undefined;
-    fill(this.element);
+    this.#shelf.want(near.map(([number]) => String(number)));
   }
 
   returnToPlace() {
     const place = this.#place;
-    const row = place && [...this.#rows].find(([key]) => key <= place.key)?.[1];
+    const row = place && [...this.#rows].find(([run]) => run <= place.run)?.[1];
     const top = row ? row.element.offsetTop + place.pixels : 0;
-    if (Math.abs(this.#scroll.scrollTop - top) > 1) this.#scroll.scrollTop = top;
+    if (Math.abs(this.element.scrollTop - top) > 1) this.element.scrollTop = top;
+  }
+
+  /** @param {number} count */
+  #reach(count) {
+    const before = this.#rows;
+    this.#rows = new Map(this.#runs.slice(0, count).map(([run]) => [run, before.get(run) ?? new Slot("sm-run")]));
+    const rows = [...this.#rows.values()];
+    for (const [at, { element }] of rows.entries()) element.classList.toggle("sm-imported", this.#runs[at][2]);
+    const { added, removed } = arrange(this.#list, rows);
+    for (const element of added) this.#observer.observe(element);
+    for (const element of removed) {
+      this.#observer.unobserve(element);
+      this.#near.delete(element);
+    }
+  }
+
+  /** @param {IntersectionObserverEntry[]} seen */
+  #moved(seen) {
+    for (const { target, isIntersecting } of seen) {
+      if (isIntersecting) this.#near.add(target);
+      else this.#near.delete(target);
+    }
+    const last = this.#list.lastElementChild;
+    if (last && this.#near.has(last)) this.#reach(this.#rows.size + AT_ONCE);
+    this.draw();
   }
 
   #notePlace() {
-    const top = this.#scroll.scrollTop;
+    const top = this.element.scrollTop;
     const found = [...this.#rows].find(([, { element }]) => element.offsetTop + element.offsetHeight > top);
-    if (found) this.#place = top ? { key: found[0], pixels: top - found[1].element.offsetTop } : undefined;
-  }
-
-  /** @param {Entry} entry */
-  #rowOf({ key, data, draw }) {
-    const [row, drawn] = [this.#rows.get(key), JSON.stringify(data)];
-    return row?.drawn === drawn ? row : { drawn, element: draw() };
-  }
-
-  /** @param {HTMLElement} element */
-  #drop(element) {
-    // Emptied first, which hands on the focus if it is there.
-    fill(element);
-    element.remove();
+    if (found) this.#place = top ? { run: found[0], pixels: top - found[1].element.offsetTop } : undefined;
   }
 }

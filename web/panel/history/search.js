@@ -1,5 +1,7 @@
 import { counted, el, fill, iconButton } from "../widgets/dom.js";
 
+/** @import { Query } from "../types.js" */
+
 const TYPING_MS = 250;
 const FILTERS = [
   ["", "All ratings"],
@@ -12,7 +14,13 @@ const FILTERS = [
 const ORDERS = [
   ["", "Newest first"],
   ["promising", "Most promising"],
+  ["informative", "Most informative"],
   ["meaning", "By meaning"],
+];
+const SOURCES = [
+  ["", "All runs"],
+  ["0", "Not imported"],
+  ["1", "Imported"],
 ];
 
 /** What the artist is looking for in History. */
@@ -20,7 +28,7 @@ export class Search {
   #changed;
   #typing = 0;
   #similarTo = "";
-  #words = el("input", {
+  words = el("input", {
     type: "search",
     class: "sm-grow",
     placeholder: "Search prompts, notes, models",
@@ -29,7 +37,8 @@ export class Search {
   });
   #filter = menu("Filter by stars", FILTERS, () => this.#changeSoon());
   #order = menu("Order", ORDERS, () => this.#leaveSimilar());
-  controls = [this.#words, this.#filter, this.#order];
+  #source = menu("Source", SOURCES, () => this.#changeSoon());
+  menus = el("div", { class: "sm-row sm-menus" }, this.#filter, this.#order, this.#source);
   /** Names the picture whose likes are on show. */
   reminder = el("div", { class: "sm-row sm-notice" });
 
@@ -38,16 +47,18 @@ export class Search {
     this.#changed = changed;
   }
 
-  get isNarrowed() {
-    return Boolean(this.#words.value.trim() || this.#filter.value);
-  }
-
-  /** For `GET history`. */
+  /** @returns {Query} */
   get query() {
-    const filter = this.#filter.value === "flawed" ? { flawed: 1 } : { stars: this.#filter.value };
+    const stars = this.#filter.value === "flawed" ? { flawed: 1 } : { stars: this.#filter.value };
+    const filter = { ...stars, imported: this.#source.value };
     if (this.#similarTo) return { ...filter, similar: this.#similarTo };
     const order = this.#order.value === "meaning" ? { meaning: 1 } : { order: this.#order.value };
-    return { ...filter, ...order, search: this.#words.value.trim() };
+    return { ...filter, ...order, search: this.words.value.trim() };
+  }
+
+  /** @param {boolean} isMixed Whether the session has both imported runs and others. */
+  offerSources(isMixed) {
+    this.#source.hidden = !isMixed && !this.#source.value && this.#source !== document.activeElement;
   }
 
   /**
@@ -61,13 +72,19 @@ export class Search {
     this.#changed();
   }
 
-  forgetSimilar() {
+  forgetSession() {
+    this.#forgetSimilar();
+    this.#source.value = "";
+    this.offerSources(false);
+  }
+
+  #forgetSimilar() {
     this.#similarTo = "";
     fill(this.reminder);
   }
 
   #leaveSimilar() {
-    this.forgetSimilar();
+    this.#forgetSimilar();
     this.#changeSoon();
   }
 

@@ -3,25 +3,30 @@ import { Loader } from "./loader.js";
 
 /** @import { Client } from "../state/client.js" */
 
+const FRESH_MS = 60_000;
+
 /** How much of the disk the originals take, and which of them will go. */
 export class Space {
   #client;
+  #askedAt = -Infinity;
   #loader = new Loader(() => this.#refresh());
   #total = el("summary", {}, "Space taken by originals");
   #rule = el("p");
-  element = el("details", { class: "sm-muted" }, this.#total, this.#rule, this.#loader.problem);
+  element = el("details", { class: "sm-muted sm-space" }, this.#total, this.#rule, this.#loader.problem);
 
   /** @param {Client} client */
   constructor(client) {
     this.#client = client;
-    // The server has to walk the whole store, so it is asked only when this comes into view.
-    new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && this.#refresh()).observe(this.element);
+    // The server has to walk the whole store, so it is asked only when this comes into view, and not every time.
+    const isDue = () => performance.now() > this.#askedAt + FRESH_MS;
+    new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && isDue() && this.#refresh()).observe(this.element);
   }
 
   async #refresh() {
     /** @type {{bytes: number, spare_bytes: number, limit: number} | undefined} */
     const space = await this.#loader.load(this.#client.get("space"));
     if (!space) return;
+    this.#askedAt = performance.now();
     setText(this.#total, `Full-size originals take ${size(space.bytes)} in all sessions`);
     setText(
       this.#rule,

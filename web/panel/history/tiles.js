@@ -1,17 +1,21 @@
-/** A run as History shows it: a tile for each picture, above the words of its prompt. */
+/** History's tiles: one for each picture, above the words of its prompt. */
 
+import { moreButton } from "../review/more.js";
+import { itemsOf } from "../state/runs.js";
 import { button, el, when } from "../widgets/dom.js";
 
 /** @import { Client } from "../state/client.js" */
-/** @import { Goal, Picture, Prompt, RunHeading } from "../types.js" */
+/** @import { Item } from "../state/runs.js" */
+/** @import { Goal, Picture, Prompt, RunHeading, Stop } from "../types.js" */
 /**
  * @typedef {object} Actions
  * @property {Client} client
  * @property {(goal: Goal) => void} open
+ * @property {(stop: Stop) => void} enlarge
+ * @property {(run: RunHeading, item: Item) => void} more
  * @property {(picture: string, name: string) => void} findSimilar
  */
 
-const COLUMNS = 4;
 const MOST_CHARACTERS = 400;
 
 /**
@@ -19,74 +23,82 @@ const MOST_CHARACTERS = 400;
  * @param {Actions} actions
  */
 export function runRow(run, actions) {
-  const time = run.created && el("span", { class: "sm-muted" }, when(run.created));
-  return el(
-    "div",
-    { class: "sm-run" },
-    el("div", { class: "sm-row" }, el("strong", {}, `Run ${run.run}`), time),
-    el("div", { class: "sm-tiles" }, ...groups(run, actions)),
-  );
+  const details = [run.imported && "Imported", run.created && when(run.created)].filter(Boolean).join(" ");
+  const groups = run.prompts.map((prompt) => {
+    const tiles = itemsOf([prompt]).map((item) => tile(run, item, actions, 250));
+    const figure = el("figure", {}, ...tiles, caption(prompt));
+    figure.style.setProperty("--sm-span", String(tiles.length));
+    return figure;
+  });
+  return [
+    el("div", { class: "sm-row" }, el("strong", {}, `Run ${run.run}`), el("span", { class: "sm-muted" }, details)),
+    el("div", { class: "sm-tiles" }, ...groups),
+  ];
 }
 
 /**
- * One place in a ranking.
- * @param {RunHeading} run With one picture.
+ * @param {Stop} stop
+ * @param {(Item & {run: RunHeading}) | null} item
  * @param {Actions} actions
  */
-export function rankedTile(run, actions) {
-  const predicted = run.prompts[0].pictures[0]?.predicted;
-  const guess = predicted != null && el("span", { class: "sm-muted" }, ` · guess ${predicted.toFixed(1)}★`);
-  const heading = el("div", { class: "sm-one-line" }, el("strong", {}, `Run ${run.run}`), guess);
-  return el("div", { class: "sm-run" }, heading, el("div", { class: "sm-tiles" }, ...groups(run, actions)));
+export function gridTile(stop, item, actions) {
+  if (!item) return el("p", { class: "sm-muted sm-deleted" }, "Deleted");
+  const guess = stop.predicted != null && el("span", { class: "sm-muted" }, `guess ${stop.predicted.toFixed(1)}★`);
+  const link = button(`Run ${stop.run}`, () => actions.open(stop), { class: "sm-link", title: "Open it in Review" });
+  const words = caption(item.prompt);
+  words.prepend(el("div", { class: "sm-row sm-one-line" }, link, guess));
+  const picture = tile(item.run, item, actions, 500, stop.picture === null ? undefined : () => actions.enlarge(stop));
+  return el("figure", {}, picture, words);
+}
+
+/** @param {Prompt} prompt */
+function caption({ text, notes, pictures }) {
+  const [words, note] = [text.slice(0, MOST_CHARACTERS), notes.slice(0, MOST_CHARACTERS)];
+  return el(
+    "figcaption",
+    {},
+    pictures.length > 0 && el("p", { class: "sm-text", title: words }, words),
+    note && el("p", { class: "sm-muted sm-one-line sm-noted", title: note }, `Note: ${note}`),
+  );
 }
 
 /**
  * @param {RunHeading} run
+ * @param {Item} item
  * @param {Actions} actions
+ * @param {number} pixels
+ * @param {() => void} [onclick] By default it opens in Review.
  */
-function groups({ run, run_id, prompts }, { client, open, findSimilar }) {
-  return prompts.map((prompt) => {
-    const { number } = prompt;
-    const tiles = prompt.pictures.map((picture) => {
-      const name = `Run ${run}, prompt ${number}, image ${picture.number + 1}`;
-      const similar = button("Similar", () => findSimilar(`${run}-${number}-${picture.number}`, name), {
-        class: "sm-badge sm-similar",
-        "aria-label": "Similar pictures",
-      });
-      const opening = () => open({ run, run_id, number, picture: picture.number });
-      return el("div", { class: "sm-cell" }, pictureTile(name, prompt, picture, client, opening), similar);
-    });
-    if (tiles.length) return group(prompt, tiles);
-    return group(prompt, [textTile(`Run ${run}, prompt ${number}`, prompt, () => open({ run, run_id, number }))]);
+function tile(run, item, { client, open, more, findSimilar }, pixels, onclick) {
+  const { number, picture, prompt, shown } = item;
+  onclick ??= () => open({ run: run.run, run_id: run.run_id, number, picture });
+  if (!shown) return textTile(`Run ${run.run}, prompt ${number}`, prompt, onclick);
+  const name = `Run ${run.run}, prompt ${number}, image ${shown.number + 1}`;
+  const similar = button("Similar", () => findSimilar(`${run.run}-${number}-${picture}`, name), {
+    class: "sm-badge",
+    "aria-label": "Similar pictures",
   });
-}
-
-/**
- * @param {Prompt} prompt
- * @param {HTMLElement[]} tiles
- */
-function group({ text, notes, pictures }, tiles) {
-  const [words, note] = [text.slice(0, MOST_CHARACTERS), notes.slice(0, MOST_CHARACTERS)];
-  const caption = el(
-    "figcaption",
-    {},
-    pictures.length > 0 && el("p", { class: "sm-text", title: words }, words),
-    note && el("p", { class: "sm-muted sm-one-line", title: note }, `Note: ${note}`),
+  return el(
+    "div",
+    { class: "sm-cell" },
+    pictureTile(name, prompt, shown, client.url(`${shown.url}&size=${pixels}`), onclick),
+    el(
+      "div",
+      { class: "sm-offers" },
+      moreButton(() => more(run, item), "sm-badge"),
+      similar,
+    ),
   );
-  const figure = el("figure", {}, ...tiles, caption);
-  figure.style.gridColumn = `span ${Math.min(tiles.length, COLUMNS)}`;
-  return figure;
 }
 
 /**
  * @param {string} name
  * @param {Prompt} prompt
  * @param {Picture} picture
- * @param {Client} client
+ * @param {string} src
  * @param {() => void} onclick
  */
-function pictureTile(name, prompt, { number, url, rating, flawed, video }, client, onclick) {
-  const src = client.url(`${url}&size=250`);
+function pictureTile(name, prompt, { number, rating, flawed, video }, src, onclick) {
   const verdict = [flawed ? "Flawed" : rating && `${rating}★`, number === prompt.best_image && "best"].filter(Boolean);
   return el(
     "button",

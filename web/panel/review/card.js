@@ -1,11 +1,13 @@
 import { compare, itemsOf } from "../state/runs.js";
 import { button, copyButton, el, fill, setText } from "../widgets/dom.js";
+import { moreButton } from "./more.js";
 import { Stars, Verdict } from "./stars.js";
 import { Tile } from "./tile.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
 /** @import { Reviewer } from "../state/reviewer.js" */
 /** @import { Place, Prompt, Spot } from "../types.js" */
+/** @typedef {Record<"enlarge" | "more", (spot: Spot) => void>} Actions */
 
 const NOTE_CHARACTERS = 20_000;
 
@@ -14,7 +16,7 @@ export class Card {
   #cursor;
   #reviewer;
   #prompt;
-  #onOpen;
+  #actions;
   /** @type {Map<number, Tile>} */
   #tiles = new Map();
   #shownNote = "";
@@ -28,6 +30,7 @@ export class Card {
   #flags = el("div", { class: "sm-grow" });
   #warning = el("p", { class: "sm-problem" });
   #more = button(this.#text, () => this.#toggleText(), { class: "sm-prompt", "aria-expanded": "false" });
+  #moreOfPrompt = moreButton(() => this.#actions.more({ number: this.#prompt.number }), "sm-link");
   #verdict;
   #allStars = new Stars((rating) => this.#reviewer.rateAll(this.#prompt, rating));
   #all = el(
@@ -41,14 +44,14 @@ export class Card {
    * @param {Cursor} cursor
    * @param {Reviewer} reviewer
    * @param {Prompt} prompt
-   * @param {(spot: Spot) => void} onOpen
+   * @param {Actions} actions
    */
-  constructor(cursor, reviewer, prompt, onOpen) {
+  constructor(cursor, reviewer, prompt, actions) {
     const { number } = prompt;
     this.#cursor = cursor;
     this.#reviewer = reviewer;
     this.#prompt = prompt;
-    this.#onOpen = onOpen;
+    this.#actions = actions;
     this.#verdict = new Verdict(reviewer);
     this.copy = copyButton(`Copy prompt ${number}`, () => this.#text.textContent ?? "");
     this.note = el("textarea", {
@@ -67,7 +70,7 @@ export class Card {
       this.#images,
       this.#more,
       this.#warning,
-      el("div", { class: "sm-row sm-verdict" }, this.#judging, this.#own, this.#flags, this.copy),
+      el("div", { class: "sm-row sm-verdict" }, this.#judging, this.#own, this.#flags, this.#moreOfPrompt, this.copy),
       this.note,
     );
   }
@@ -86,7 +89,11 @@ export class Card {
     const active = selected?.number === prompt.number;
     this.element.classList.toggle("sm-active", active);
     this.element.tabIndex = active ? 0 : -1;
+    const { run, aim } = this.#cursor;
     setText(this.#text, prompt.text || "(This prompt's text was not kept.)");
+    this.#more.hidden = this.copy.hidden = Boolean(run?.imported && !prompt.text);
+    this.#moreOfPrompt.hidden = prompt.pictures.length > 0;
+    this.#moreOfPrompt.setAttribute("aria-pressed", String(aim.isAt(run, itemsOf([prompt])[0])));
     const tooLong = prompt.notes.length > NOTE_CHARACTERS && `A note holds ${NOTE_CHARACTERS} characters. Shorten it.`;
     setText(this.#warning, tooLong || prompt.warning || "");
     this.#showTiles(selected);
@@ -107,8 +114,10 @@ export class Card {
     this.#tiles = new Map();
     for (const item of itemsOf([this.#prompt])) {
       if (!item.shown) continue;
-      const open = () => this.#onOpen(item);
-      const tile = before.get(item.shown.number) ?? new Tile(this.#cursor.workspace.client, this.#reviewer, open);
+      const { workspace, aim, run } = this.#cursor;
+      const [open, more] = [() => this.#actions.enlarge(item), () => this.#actions.more(item)];
+      const tile = before.get(item.shown.number) ?? new Tile(workspace.client, this.#reviewer, open, more);
+      tile.more.setAttribute("aria-pressed", String(aim.isAt(run, item)));
       tile.show(item, item.shown, Boolean(selected && !compare(item, selected)));
       this.#tiles.set(item.shown.number, tile);
     }

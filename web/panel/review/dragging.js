@@ -4,6 +4,8 @@
 /** @import { Picture } from "../types.js" */
 
 const OURS = "application/x-session-memory";
+/** @type {Record<string, string>} */
+const TYPES = { png: "image/png", jpg: "image/jpeg", webp: "image/webp", mp4: "video/mp4" };
 
 /**
  * ComfyUI fetches a dropped address and treats it as a dropped file. The source must not be the <img> itself: the
@@ -15,8 +17,8 @@ const OURS = "application/x-session-memory";
 export function startDrag(event, picture, client) {
   if (!picture || !event.dataTransfer) return;
   const address = new URL(client.url(picture.original ?? picture.url), location.href).href;
-  const type = !picture.original ? "image/jpeg" : picture.video ? "video/mp4" : "image/png";
   const name = (picture.original && picture.original_name) || "thumbnail.jpg";
+  const type = TYPES[name.slice(name.lastIndexOf(".") + 1)];
   event.dataTransfer.setData(OURS, "picture");
   event.dataTransfer.setData("text/uri-list", address);
   event.dataTransfer.setData("DownloadURL", `${type}:${name}:${address}`);

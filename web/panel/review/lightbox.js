@@ -1,60 +1,62 @@
-import { beside, compare } from "../state/runs.js";
 import { releaseButtons } from "../widgets/clicks.js";
 import { openDialog } from "../widgets/dialog.js";
-import { button, el, iconButton, message } from "../widgets/dom.js";
+import { button, el, iconButton, message, setText } from "../widgets/dom.js";
 import { listener, shortcutList } from "../widgets/keyboard.js";
 import { refuseOwnDrops } from "./dragging.js";
 import { Failures } from "./failures.js";
+import { MORE_KEY } from "./more.js";
 import { Pane } from "./pane.js";
 import { verdictKeys } from "./verdict_keys.js";
 import { Zoom } from "./zoom.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
-/** @import { Item } from "../state/runs.js" */
 /** @import { Notice } from "../widgets/notice.js" */
-/** @import { Reviewer } from "../state/reviewer.js" */
 /** @import { Shortcut } from "../widgets/keyboard.js" */
-/** @import { Graphs, Spot, Surroundings } from "../types.js" */
+/** @import { Frame, Goal, Graphs, Reel, Surroundings } from "../types.js" */
 
-/** The selected picture at full size, alone or beside a pinned one. */
+/** One picture of a reel at full size, alone or beside a pinned one. */
 export class Lightbox {
   #cursor;
-  #reviewer;
   #surroundings;
-  /** @type {Spot | undefined} */
-  #pinned;
   #panes;
   #zoom;
   #failures;
   #notice;
-  #deleted = message("This image has been deleted", "The arrows lead to the others.");
+  #open;
+  /** @type {HTMLImageElement[]} The next pictures, so that each is there when its turn comes. */
+  #preloaded = [];
+  #blank = message("", "");
   #compare = button("Compare", () => this.#togglePin(), { title: "Pin this image and look at others beside it" });
 
   /**
    * @param {Cursor} cursor
-   * @param {Reviewer} reviewer
+   * @param {Reel} reel
    * @param {Surroundings} surroundings
    * @param {Notice} notice The panel's. It is borrowed, so that Undo is still on offer after closing.
+   * @param {(goal: Goal) => void} [open] For a reel of many runs: shows a picture in its own.
    */
-  constructor(cursor, reviewer, surroundings, notice) {
+  constructor(cursor, reel, surroundings, notice, open) {
     this.#cursor = cursor;
-    this.#reviewer = reviewer;
+    this.reel = reel;
     this.#surroundings = surroundings;
     this.#notice = notice;
+    this.#open = open;
     this.#failures = new Failures(cursor);
     /** @type {import("./pane.js").Actions} */
     const actions = {
-      remove: (item) => this.#delete(item),
-      openWorkflow: (item) => this.#openWorkflow(item),
+      remove: (frame) => this.#delete(frame),
+      more: (frame) => this.#more(frame),
+      openWorkflow: (frame) => this.#openWorkflow(frame),
+      openRun: open && ((frame) => this.#openRun(frame)),
       // The canvas is underneath. Closing in the same tick would end the drag.
       dragged: () => surroundings.openWorkflow && setTimeout(() => this.dialog.close()),
     };
-    this.#panes = [0, 1].map(() => new Pane(cursor.workspace.client, reviewer, actions));
-    const stage = el("div", { class: "sm-stage" }, ...this.#panes.map((pane) => pane.element), this.#deleted);
+    this.#panes = [0, 1].map(() => new Pane(cursor, actions));
+    const stage = el("div", { class: "sm-stage" }, ...this.#panes.map((pane) => pane.element), this.#blank);
     this.#zoom = new Zoom(stage, () => this.show());
     const home = notice.element.parentElement;
     const foot = el("div", { class: "sm-stack sm-lightbox-foot" }, notice.element, this.#failures.element);
-    this.dialog = openDialog(`Run ${cursor.run?.run}`, "sm-lightbox", stage, foot);
+    this.dialog = openDialog(open ? "Selection" : reel.title, "sm-lightbox", stage, foot);
     this.dialog.addEventListener("close", () => foot.contains(notice.element) && home?.prepend(notice.element));
     this.#equip();
     this.show();
@@ -66,8 +68,8 @@ export class Lightbox {
     const tools = el(
       "div",
       { class: "sm-row sm-wrap sm-tools" },
-      iconButton("left", "Previous image", () => this.#step(-1), repeats),
-      iconButton("right", "Next image", () => this.#step(1), repeats),
+      iconButton("left", "Previous image", () => this.reel.step(-1), repeats),
+      iconButton("right", "Next image", () => this.reel.step(1), repeats),
       iconButton("minus", "Zoom out", () => this.#zoom.by(1 / 1.5), repeats),
       iconButton("plus", "Zoom in", () => this.#zoom.by(1.5), repeats),
       this.#compare,
@@ -79,64 +81,51 @@ export class Lightbox {
     refuseOwnDrops(this.dialog);
   }
 
-  /** The pictures that can be stepped through. */
-  get #others() {
-    return this.#cursor.items.filter((item) => item.shown && !(this.#pinned && !compare(item, this.#pinned)));
-  }
-
   show() {
-    const { items, selected } = this.#cursor;
-    if (!items.some((item) => item.shown)) return this.dialog.close();
-    const current = selected?.shown && selected;
-    const pinned = items.find(
-      (item) => item.shown && this.#pinned && !compare(item, this.#pinned) && compare(item, this.#cursor.spot),
-    );
-    if (!pinned) this.#pinned = undefined;
+    if (!this.dialog.open) return;
+    if (this.reel.isOver) return this.dialog.close();
+    this.reel.prepare();
+    const { current, pinned, title, blank, upcoming } = this.reel;
     const focused = document.activeElement;
+    setText(/** @type {Element} */ (this.dialog.querySelector("h2")), title);
     this.#panes[0].show(pinned, current?.shown, this.#zoom.scale > 1);
     this.#panes[1].show(current, pinned?.shown, this.#zoom.scale > 1);
-    this.#deleted.hidden = Boolean(current);
+    this.#blank.hidden = Boolean(current);
+    for (const [at, text] of blank.entries()) setText(this.#blank.children[at], current ? "" : text);
     if (this.dialog.contains(focused) && focused?.closest("[hidden]")) this.dialog.focus();
     this.#compare.setAttribute("aria-pressed", String(Boolean(pinned)));
     this.#failures.show();
-  }
-
-  /** @param {number} way 1 or -1. It goes round at the ends. */
-  #step(way) {
-    const others = this.#others;
-    const next = beside(others, this.#cursor.spot, way) ?? others.at(way > 0 ? 0 : -1);
-    if (next && this.#cursor.phase !== "moving") this.#cursor.select(next);
+    this.#preloaded = upcoming
+      .map(({ url }) => this.#cursor.workspace.client.url(url))
+      .map((src) => this.#preloaded.find((image) => image.getAttribute("src") === src) ?? el("img", { src }));
   }
 
   #togglePin() {
-    this.#pinned = this.#pinned || this.#others.length < 2 ? undefined : this.#reviewer.target;
-    if (this.#pinned) this.#step(1);
-    else this.show();
+    this.reel.togglePin();
+    this.show();
   }
 
-  /** @param {Parameters<Reviewer["judge"]>[0]} verdict */
-  #judgeAndMoveOn(verdict) {
-    const judged = this.#panes[1].item && this.#reviewer.judge(verdict);
-    const next = judged && beside(this.#others, judged, 1);
-    if (next) this.#cursor.select(next);
+  /** @param {Frame} frame */
+  #delete(frame) {
+    this.#notice.attempt(this.reel.remove(frame, (text, undo) => this.#notice.say(text, undo)));
   }
 
-  /** @param {Item} item */
-  #delete(item) {
-    const { spot, run } = this.#cursor;
-    const others = this.#others;
-    const heir = compare(item, spot)
-      ? spot
-      : (beside(others, spot, 1) ?? beside(others, spot, -1) ?? this.#pinned ?? spot);
-    const then = { run: run?.run ?? 0, number: heir.number, picture: heir.picture };
-    this.#notice.attempt(this.#reviewer.deletePicture(item, then, (text, undo) => this.#notice.say(text, undo)));
+  /** @param {Frame} frame */
+  #more(frame) {
+    this.#notice.attempt(this.#cursor.aim.toggle(frame.run, frame));
   }
 
-  /** @param {Item} item */
-  async #openWorkflow({ shown, number, prompt }) {
-    const { workspace, session, run } = this.#cursor;
+  /** @param {Frame} frame */
+  #openRun({ run: { run, run_id }, number, picture }) {
+    this.dialog.close();
+    this.#open?.({ run, run_id, number, picture });
+  }
+
+  /** @param {Frame} frame */
+  async #openWorkflow({ run, shown, number, prompt }) {
+    const { workspace, session } = this.#cursor;
     if (!shown?.workflow) return;
-    const name = `${session} run ${run?.run} prompt ${number} image ${prompt.pictures.indexOf(shown) + 1}`;
+    const name = `${session} run ${run.run} prompt ${number} image ${prompt.pictures.indexOf(shown) + 1}`;
     this.#notice.clear();
     try {
       const graphs = await workspace.client.getUrl(shown.workflow);
@@ -149,23 +138,20 @@ export class Lightbox {
   }
 
   #shortcuts() {
-    const onTarget = (/** @type {(item: Item) => void} */ act) => () => {
-      const item = this.#reviewer.target;
-      if (item?.shown) act(item);
-    };
+    const reel = this.reel;
+    const onTarget = (/** @type {(frame: Frame) => void} */ act) => () => reel.target && act(reel.target);
+    const [one, clear, all, flawed] = verdictKeys((verdict) => reel.judgeAndMoveOn(verdict));
     /** @type {Shortcut[]} */
     const shortcuts = [
-      ...verdictKeys((verdict) => this.#judgeAndMoveOn(verdict)),
-      { keys: ["ArrowLeft", "ArrowUp"], shown: "←", does: "Previous image", act: () => this.#step(-1) },
-      { keys: ["ArrowRight", "ArrowDown"], shown: "→", does: "Next image", act: () => this.#step(1) },
+      // In a selection a prompt's other pictures may never be on show.
+      ...(this.#open ? [one, clear, flawed] : [one, clear, all, flawed]),
+      { keys: ["ArrowLeft", "ArrowUp"], shown: "←", does: "Previous image", act: () => reel.step(-1) },
+      { keys: ["ArrowRight", "ArrowDown"], shown: "→", does: "Next image", act: () => reel.step(1) },
       { keys: ["z"], does: "Zoom in or out (or scroll, or pinch); drag to pan", act: () => this.#zoom.toggle() },
       { keys: ["c"], does: "Pin this image, to compare", act: () => this.#togglePin() },
-      {
-        keys: ["b"],
-        does: "Mark as the prompt's best image",
-        act: onTarget((item) => this.#reviewer.toggleBest(item)),
-      },
-      { keys: ["Delete"], does: "Move the image to the trash", act: onTarget((item) => this.#delete(item)) },
+      { keys: ["b"], does: "Mark as the prompt's best image", act: onTarget((frame) => frame.judge.toggleBest(frame)) },
+      { ...MORE_KEY, act: onTarget((frame) => this.#more(frame)) },
+      { keys: ["Delete"], does: "Move the image to the trash", act: onTarget((frame) => this.#delete(frame)) },
       { keys: ["?"], does: "Show these keys", act: () => openDialog("Keys", "", shortcutList(shortcuts)) },
     ];
     return shortcuts;

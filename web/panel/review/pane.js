@@ -1,31 +1,33 @@
 import { button, el, fill, icon, iconButton, setText } from "../widgets/dom.js";
 import { startDrag } from "./dragging.js";
 import { noun, showMedia } from "./media.js";
+import { moreButton } from "./more.js";
 import { recipe } from "./recipe.js";
 import { Verdict } from "./stars.js";
 
-/** @import { Client } from "../state/client.js" */
-/** @import { Item } from "../state/runs.js" */
-/** @import { Reviewer } from "../state/reviewer.js" */
-/** @import { Picture } from "../types.js" */
-/** @typedef {Record<"remove" | "openWorkflow" | "dragged", (item: Item) => void>} Actions */
+/** @import { Cursor } from "../state/cursor.js" */
+/** @import { Frame, Picture } from "../types.js" */
+/** @typedef {(frame: Frame) => void} Action */
+/** @typedef {Record<"remove" | "more" | "openWorkflow" | "dragged", Action> & {openRun?: Action}} Actions */
+
+const NOT_KEPT = "The Editor's keep_originals decides which originals are kept.";
+const NOT_FOUND = "The imported file has been moved, changed or deleted. Import it again to bring it back.";
 
 /** One picture in the lightbox, with its stars, its recipe, and the ways to get it back. */
 export class Pane {
-  /** @type {Item | undefined} */
+  /** @type {Frame | undefined} */
   item;
   #client;
+  #aim;
+  #namesRun;
+  #more;
   #verdict;
   #best;
   #workflow;
   #shownRecipe = "";
   #frame = el("div", { class: "sm-frame" });
   #name = el("strong");
-  #onlyThumbnail = el(
-    "span",
-    { class: "sm-muted", title: "The Editor's keep_originals decides which originals are kept." },
-    "Only the thumbnail is kept",
-  );
+  #onlyThumbnail = el("span", { class: "sm-muted" }, "Only the thumbnail is kept");
   #download = el(
     "a",
     { class: "sm-button sm-quiet sm-square", title: "Download", "aria-label": "Download" },
@@ -35,30 +37,36 @@ export class Pane {
   #recipe = el("dl", { class: "sm-recipe" });
 
   /**
-   * @param {Client} client
-   * @param {Reviewer} reviewer
+   * @param {Cursor} cursor
    * @param {Actions} actions
    */
-  constructor(client, reviewer, actions) {
-    const onItem = (/** @type {(item: Item) => void} */ act) => () => this.item && act(this.item);
+  constructor({ workspace: { client }, aim }, actions) {
+    const onItem = (/** @type {Action} */ act) => () => this.item && act(this.item);
     this.#client = client;
-    this.#verdict = new Verdict(reviewer);
+    this.#aim = aim;
+    this.#namesRun = Boolean(actions.openRun);
+    this.#verdict = new Verdict({
+      rate: (item, rating) => this.item?.judge.rate(item, rating),
+      toggleFlawed: (item) => this.item?.judge.toggleFlawed(item),
+    });
     this.#best = button(
       "Best image",
-      onItem((item) => reviewer.toggleBest(item)),
+      onItem((item) => item.judge.toggleBest(item)),
     );
+    this.#more = moreButton(onItem(actions.more));
+    const toRun = actions.openRun && button("Open its run", onItem(actions.openRun));
     this.#workflow = button("Open workflow", onItem(actions.openWorkflow), {
       title: "The graph that made this, with its prompt and seed pinned",
     });
     this.#frame.addEventListener("dragstart", (event) => startDrag(event, this.item?.shown, client));
     this.#frame.addEventListener("dragstart", onItem(actions.dragged));
     const remove = iconButton("trash", "Delete this image", onItem(actions.remove));
-    const controls = [this.#name, this.#verdict.element, this.#best, this.#workflow, this.#download, remove];
+    const controls = [this.#verdict.element, this.#best, this.#more, toRun, this.#workflow, this.#download, remove];
     this.element = el(
       "div",
       { class: "sm-pane" },
       this.#frame,
-      el("div", { class: "sm-row sm-wrap sm-centred" }, ...controls),
+      el("div", { class: "sm-row sm-wrap sm-centred" }, this.#name, ...controls),
       el(
         "div",
         { class: "sm-facts", tabindex: 0, role: "group", "aria-label": "Prompt and recipe" },
@@ -70,7 +78,7 @@ export class Pane {
   }
 
   /**
-   * @param {Item | undefined} item
+   * @param {Frame | undefined} item
    * @param {Picture | undefined} other The picture that it is compared with.
    * @param {boolean} zoomed
    */
@@ -79,15 +87,18 @@ export class Pane {
     this.element.hidden = !item;
     const picture = item?.shown;
     if (!picture) return fill(this.#frame);
-    const { prompt } = item;
-    const name = `Prompt ${prompt.number}, ${noun(picture)} ${prompt.pictures.indexOf(picture) + 1} of ${prompt.pictures.length}`;
+    const { prompt, run } = item;
+    const within = `${noun(picture)} ${prompt.pictures.indexOf(picture) + 1} of ${prompt.pictures.length}`;
+    const name = `${this.#namesRun ? `Run ${run.run}, prompt` : "Prompt"} ${prompt.number}, ${within}`;
     setText(this.#name, name);
     setText(this.#text, prompt.text);
     this.#showPicture(picture, name, zoomed);
     this.#verdict.show(item, name);
     this.#best.setAttribute("aria-pressed", String(prompt.best_image === picture.number));
+    this.#more.setAttribute("aria-pressed", String(this.#aim.isAt(run, item)));
     this.#workflow.hidden = !picture.workflow;
     this.#onlyThumbnail.hidden = Boolean(picture.original);
+    this.#onlyThumbnail.title = run.imported ? NOT_FOUND : NOT_KEPT;
     this.#download.href = this.#client.url(picture.original ? `${picture.original}&download=1` : picture.url);
     this.#download.download = (picture.original && picture.original_name) || "thumbnail.jpg";
     const known = JSON.stringify([picture.seed_text, picture.settings, other?.seed_text, other?.settings]);

@@ -1,18 +1,21 @@
 import { asApiError } from "../state/client.js";
 import { Reviewer } from "../state/reviewer.js";
-import { runKey } from "../state/runs.js";
+import { RunReel } from "../state/run_reel.js";
+import { compare, runKey } from "../state/runs.js";
+import { Tour } from "../state/tour.js";
 import { releaseButtons } from "../widgets/clicks.js";
 import { button, el, fill, message, setText } from "../widgets/dom.js";
 import { isField } from "../widgets/keyboard.js";
 import { Card } from "./card.js";
 import { Lightbox } from "./lightbox.js";
+import { MORE_KEY } from "./more.js";
 import { Navigator } from "./navigator.js";
 import { verdictKeys } from "./verdict_keys.js";
 
 /** @import { Cursor } from "../state/cursor.js" */
 /** @import { Footer } from "../footer.js" */
 /** @import { Shortcut } from "../widgets/keyboard.js" */
-/** @import { Place, Spot, Surroundings } from "../types.js" */
+/** @import { Goal, Place, Spot, Surroundings } from "../types.js" */
 
 /** Finding repeats is work for the server, and is not asked for a run that is only paged through. */
 const DWELL_MS = 500;
@@ -45,10 +48,11 @@ export class Review {
   constructor(cursor, footer, surroundings) {
     this.#cursor = cursor;
     this.#footer = footer;
+    this.notice = footer.notice;
     this.#surroundings = surroundings;
     this.#reviewer = new Reviewer(cursor);
     const remove = () => footer.notice.attempt(this.#reviewer.deleteRun((text, undo) => footer.notice.say(text, undo)));
-    this.#navigator = new Navigator(cursor, this.#reviewer, remove);
+    this.#navigator = new Navigator(cursor, this.#reviewer, remove, () => this.rateInformative());
     this.element = el("div", { class: "sm-view", tabindex: -1 }, this.#navigator.element, this.#gone, this.#grid);
     releaseButtons(this.element, () => (this.#card?.element ?? this.element).focus({ preventScroll: true }));
   }
@@ -75,26 +79,29 @@ export class Review {
     this.#grid.dataset.prompts = String(prompts.length);
     this.#grid.dataset.passes = String(Math.min(3, Math.max(0, ...prompts.map((prompt) => prompt.pictures.length))));
     for (const prompt of prompts) this.#cards.get(prompt.number)?.show(prompt, selected);
-    if (this.lightbox?.dialog.open) this.lightbox.show();
-    else if (hadFocus && (isOther || arrived || followed !== this.#followed)) this.focus();
-    else if (followed !== this.#followed) this.#reveal();
+    const hasFollowed = followed !== this.#followed;
     this.#followed = followed;
+    if (this.lightbox?.dialog.open) return;
+    if (hadFocus && (isOther || arrived || hasFollowed)) this.focus();
+    else if (hasFollowed) this.#reveal();
   }
 
   #startRun() {
     const { run } = this.#cursor;
     this.#shownRun = `${run?.identity} ${runKey(run)}`;
-    this.lightbox?.dialog.close();
+    if (this.lightbox?.reel instanceof RunReel) this.lightbox.dialog.close();
     this.#cards = new Map();
     this.#grid.scrollTop = 0;
     clearTimeout(this.#repeatsTimer);
-    if (run?.previous) this.#repeatsTimer = setTimeout(() => this.#flagRepeats(), DWELL_MS);
+    if (run?.previous && !run.imported) this.#repeatsTimer = setTimeout(() => this.#flagRepeats(), DWELL_MS);
   }
 
   #layOut() {
     const cursor = this.#cursor;
+    /** @type {import("./card.js").Actions} */
+    const actions = { enlarge: (spot) => this.#enlarge(spot), more: (spot) => this.#more(spot) };
     const card = (/** @type {Cursor["prompts"][0]} */ prompt) =>
-      this.#cards.get(prompt.number) ?? new Card(cursor, this.#reviewer, prompt, (spot) => this.#enlarge(spot));
+      this.#cards.get(prompt.number) ?? new Card(cursor, this.#reviewer, prompt, actions);
     this.#cards = new Map(cursor.prompts.map((prompt) => [prompt.number, card(prompt)]));
     fill(this.#grid, ...(this.#cards.size ? [...this.#cards.values()].map(({ element }) => element) : [this.#empty()]));
   }
@@ -149,10 +156,38 @@ export class Review {
   #enlarge(spot) {
     if (typeof spot?.picture !== "number") return;
     this.#cursor.select(spot);
+    this.#openLightbox(new RunReel(this.#cursor, this.#reviewer));
+  }
+
+  /** Step through the session's unrated pictures, those whose rating teaches the most first. */
+  rateInformative() {
+    this.browse(new Tour(this.#cursor, { query: { order: "informative" } }));
+  }
+
+  /** @param {Tour} tour Returns the lightbox's dialog. */
+  browse(tour) {
+    const lightbox = this.#openLightbox(tour, this.#footer.open);
+    tour.changed = () => lightbox.show();
+    return lightbox.dialog;
+  }
+
+  /**
+   * @param {Tour | RunReel} reel
+   * @param {(goal: Goal) => void} [open]
+   */
+  #openLightbox(reel, open) {
     // Closing gives the focus back, and on a card it would take the selection back with it.
     this.element.focus({ preventScroll: true });
-    this.lightbox = new Lightbox(this.#cursor, this.#reviewer, this.#surroundings, this.#footer.notice);
+    this.lightbox = new Lightbox(this.#cursor, reel, this.#surroundings, this.notice, open);
     this.lightbox.dialog.addEventListener("close", () => this.isEngaged || this.focus());
+    return this.lightbox;
+  }
+
+  /** @param {Spot | undefined} spot */
+  #more(spot) {
+    const { run, items, aim } = this.#cursor;
+    const item = spot && items.find((one) => !compare(one, spot));
+    if (run && item) this.notice.attempt(aim.toggle(run, item));
   }
 
   get #card() {
@@ -196,6 +231,7 @@ export class Review {
       ...moves.map((move) => ({ ...move, act: followed(move) })),
       { keys: ["n"], does: "Write a note (Esc leaves it)", act: () => this.#noteCard?.note.focus() },
       { keys: ["Enter", " "], does: "See the image large", act: () => this.#enlarge(reviewer.target) },
+      { ...MORE_KEY, act: () => this.#more(reviewer.target) },
       { keys: ["c"], does: "Copy the prompt", act: () => this.#card?.copy.click() },
     ];
   }

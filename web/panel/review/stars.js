@@ -1,7 +1,7 @@
 import { button, el, icon, iconButton } from "../widgets/dom.js";
 
+/** @import { Judge } from "../state/judge.js" */
 /** @import { Item } from "../state/runs.js" */
-/** @import { Reviewer } from "../state/reviewer.js" */
 
 /** Five buttons. Pressing the current rating clears it. */
 export class Stars {
@@ -37,10 +37,10 @@ export class Verdict {
   /** @type {Item | undefined} */
   #item;
 
-  /** @param {Reviewer} reviewer */
-  constructor(reviewer) {
-    this.stars = new Stars((rating) => this.#item && reviewer.rate(this.#item, rating));
-    this.flawed = iconButton("flawed", "Flawed render", () => this.#item && reviewer.toggleFlawed(this.#item), {
+  /** @param {Pick<Judge, "rate" | "toggleFlawed">} judge */
+  constructor(judge) {
+    this.stars = new Stars((rating) => this.#item && judge.rate(this.#item, rating));
+    this.flawed = iconButton("flawed", "Flawed render", () => this.#item && judge.toggleFlawed(this.#item), {
       class: "sm-star sm-flaw",
       title: "Flawed render: reject this image, without counting it against its prompt (X)",
     });

@@ -1,6 +1,7 @@
 import { button, el, setText } from "../widgets/dom.js";
 import { startDrag } from "./dragging.js";
 import { noun, showMedia } from "./media.js";
+import { moreButton } from "./more.js";
 import { Verdict } from "./stars.js";
 
 /** @import { Client } from "../state/client.js" */
@@ -24,8 +25,10 @@ export class Tile {
    * @param {Client} client
    * @param {Reviewer} reviewer
    * @param {() => void} onOpen
+   * @param {() => void} onMore
    */
-  constructor(client, reviewer, onOpen) {
+  constructor(client, reviewer, onOpen, onMore) {
+    this.more = moreButton(onMore, "sm-badge");
     this.#client = client;
     this.#verdict = new Verdict(reviewer);
     const ondragstart = (/** @type {DragEvent} */ event) => startDrag(event, this.#picture, client);
@@ -33,7 +36,8 @@ export class Tile {
     thumbnail.append(this.#badge);
     // Firefox does not drag a button, but does drag what is in one.
     this.#media.draggable = true;
-    this.element = el("div", { class: "sm-picture", ondragstart }, thumbnail, this.#verdict.element);
+    const offers = el("div", { class: "sm-offers" }, this.more);
+    this.element = el("div", { class: "sm-picture", ondragstart }, thumbnail, this.#verdict.element, offers);
   }
 
   /**

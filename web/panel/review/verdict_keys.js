@@ -1,9 +1,9 @@
-/** @import { Reviewer } from "../state/reviewer.js" */
+/** @import { KeyVerdict } from "../state/judge.js" */
 /** @import { Shortcut } from "../widgets/keyboard.js" */
 
 /**
  * The keys that judge, which are the same on the cards and in the lightbox.
- * @param {(verdict: Parameters<Reviewer["judge"]>[0]) => void} judge
+ * @param {(verdict: KeyVerdict) => void} judge
  * @returns {Shortcut[]}
  */
 export function verdictKeys(judge) {

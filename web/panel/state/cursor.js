@@ -8,6 +8,7 @@
  *   stalled  the same, and tried at each poll   -> showing, on arrival or `stay`
  */
 
+import { Aim } from "./aim.js";
 import { Answers } from "./answers.js";
 import { folded } from "./client.js";
 import { Feed } from "./feed.js";
@@ -46,6 +47,7 @@ export class Cursor {
     this.workspace = workspace;
     this.feed = new Feed(workspace, "");
     this.follower = new Follower(workspace.clock);
+    this.aim = new Aim(this, () => host.changed());
     this.#host = host;
     workspace.watch(this);
   }
@@ -140,10 +142,14 @@ export class Cursor {
     return shown;
   }
 
+  /** @param {Edit} edit */
+  saved(edit) {
+    this.feed.saved(edit);
+    this.run &&= edited(this.run, edit);
+  }
+
   /** @param {Edit} [saved] */
   editsChanged(saved) {
-    if (saved) this.feed.saved(saved);
-    if (saved && this.run) this.run = edited(this.run, saved);
     this.#host.changed(saved);
     if (saved) this.poll();
   }

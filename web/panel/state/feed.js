@@ -4,7 +4,7 @@ import { asApiError, sameSession } from "./client.js";
 import { edited } from "./runs.js";
 
 /** @import { ApiError } from "./client.js" */
-/** @import { Edit, Run } from "../types.js" */
+/** @import { Edit, Focus, Run } from "../types.js" */
 /** @import { Workspace } from "./workspace.js" */
 
 export class Feed {
@@ -17,6 +17,11 @@ export class Feed {
    * @type {Set<Edit[]>}
    */
   #underway = new Set();
+  /** @type {Focus | null} */
+  focus = null;
+  #requests = 0;
+  /** The answer to an earlier request than this may tell of an earlier focus. */
+  #focusFrom = 0;
   #workspace;
 
   /**
@@ -42,6 +47,11 @@ export class Feed {
     for (const edits of this.#underway) edits.push(edit);
   }
 
+  /** @param {Focus | null} focus The server has just taken it. */
+  focused(focus) {
+    [this.focus, this.#focusFrom] = [focus, this.#requests + 1];
+  }
+
   /**
    * @param {number | null} run For null, or one that is not there, the latest.
    * @returns {Promise<Run | ApiError>}
@@ -50,12 +60,14 @@ export class Feed {
     const { client, outbox } = this.#workspace;
     /** @type {Edit[]} */
     const saved = [];
+    const request = ++this.#requests;
     this.#underway.add(saved);
     /** @type {Run | ApiError} */
     const answer = await client.get("run", { ...this.address, run, predicted: 0 }).catch(asApiError);
     this.#underway.delete(saved);
     if (answer instanceof Error) return answer.code === "not_found" && run ? this.fetch(null) : answer;
     outbox.learnFrom(answer);
+    if (request >= this.#focusFrom) [this.focus, this.#focusFrom] = [answer.focus, request];
     this.stamp.version = answer.version;
     if (!answer.next) this.stamp.pictures = String(answer.prompts.map((prompt) => prompt.pictures.length));
     return saved.reduce(edited, answer);

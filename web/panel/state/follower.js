@@ -4,7 +4,7 @@ import { compare, isJudged } from "./runs.js";
 
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Item } from "./runs.js" */
-/** @import { Environment, Spot } from "../types.js" */
+/** @import { Environment, Run, Spot } from "../types.js" */
 
 const IDLE_MS = 3000;
 
@@ -53,8 +53,9 @@ export class Follower {
    * @param {boolean} asked
    */
   arrived({ run, pause }, asked) {
-    this.#keepsUp = !asked || !run?.next;
-    this.#expectNothing();
+    this.#keepsUp = !asked || !run || !nextOwn(run);
+    // An import may fill an empty panel while the run that was asked for is still being made.
+    if (asked || !run?.imported) this.#expectNothing();
     if (pause?.runs.includes(run?.run ?? 0)) this.#followedPause = pause.token;
   }
 
@@ -96,6 +97,12 @@ export class Follower {
     if (!items.every(isJudged)) return undefined;
     if (gone) return { run: null };
     if (pause && pause.token !== this.#followedPause && !pause.runs.includes(run.run)) return { run: pause.runs[0] };
-    return this.#keepsUp && run.next ? { run: run.next } : undefined;
+    return this.#keepsUp && nextOwn(run) ? { run: nextOwn(run) } : undefined;
   }
+}
+
+/** @param {Run} run Imported runs are never turned to. */
+function nextOwn({ run, imported, next, latest }) {
+  if (!imported) return next;
+  return latest > run ? latest : null;
 }

@@ -14,7 +14,7 @@ import { Drafts } from "./drafts.js";
 import { edited, ofOneSession } from "./runs.js";
 
 /** @import { ApiError } from "./client.js" */
-/** @import { Edit, Environment, Fields, Run } from "../types.js" */
+/** @import { Edit, Environment, Fields, Part, Run } from "../types.js" */
 
 const TYPING_PAUSE_MS = 400;
 const RETRY_MS = 2000;
@@ -55,7 +55,7 @@ export class Outbox {
   }
 
   /**
-   * @param {Run} run
+   * @param {Part} run
    * @param {number} prompt
    * @param {Fields} fields A note, or marks.
    */
@@ -74,7 +74,9 @@ export class Outbox {
 
   /**
    * The run as the artist has left it. A refused note stays in its field, where it can be mended or copied.
-   * @param {Run} run
+   * @template {Part} R
+   * @param {R} run
+   * @returns {R}
    */
   overlaid(run) {
     return this.#edits.filter((edit) => isNote(edit) || !this.#isRefused(edit)).reduce(edited, run);

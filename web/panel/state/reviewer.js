@@ -1,18 +1,20 @@
 /** What the artist can do to the run on show, by key or by click. */
 
-import { ApiError } from "./client.js";
+import { Judge } from "./judge.js";
 import { beside, isJudged } from "./runs.js";
 
 /** @import { Cursor } from "./cursor.js" */
+/** @import { KeyVerdict } from "./judge.js" */
 /** @import { Item } from "./runs.js" */
-/** @import { Goal, Place, Prompt, Run, TrashItem } from "../types.js" */
+/** @import { Goal, Place, Run, TrashItem } from "../types.js" */
 /** @typedef {(text: string, undo?: () => Promise<void>) => void} Say */
 
-export class Reviewer {
+export class Reviewer extends Judge {
   #cursor;
 
   /** @param {Cursor} cursor */
   constructor(cursor) {
+    super((prompt, fields) => cursor.change(prompt, fields));
     this.#cursor = cursor;
   }
 
@@ -21,54 +23,9 @@ export class Reviewer {
     return this.#cursor.phase === "showing" ? this.#cursor.selected : undefined;
   }
 
-  /**
-   * @param {Item} item
-   * @param {number} rating
-   */
-  rate(item, rating) {
-    if (item.shown) this.#cursor.change(item.number, { pictures: { [item.shown.number]: { rating, flawed: false } } });
-    else this.rateAll(item.prompt, rating);
-  }
-
-  /**
-   * @param {Prompt} prompt
-   * @param {number} rating
-   */
-  rateAll(prompt, rating) {
-    const seen = prompt.pictures.filter((picture) => !picture.flawed).map((picture) => picture.number);
-    this.#cursor.change(prompt.number, { rating, seen });
-  }
-
-  /** @param {Item} item */
-  toggleFlawed({ number, shown }) {
-    if (shown) this.#cursor.change(number, { pictures: { [shown.number]: { rating: 0, flawed: !shown.flawed } } });
-  }
-
-  /** @param {Item} item */
-  toggleBest({ number, prompt, picture }) {
-    this.#cursor.change(number, { best_image: prompt.best_image === picture ? null : picture });
-  }
-
-  /**
-   * A key's verdict on the target. Returns the spot to move on from, unless it was taken back or there is no target.
-   * @param {{rating: number, all?: boolean} | "flawed"} verdict
-   */
-  judge(verdict) {
-    const item = this.target;
-    if (!item) return undefined;
-    if (verdict === "flawed") {
-      this.toggleFlawed(item);
-      return item.shown && !item.shown.flawed ? item : undefined;
-    }
-    if (verdict.all) this.rateAll(item.prompt, verdict.rating);
-    else this.rate(item, verdict.rating);
-    if (!verdict.rating) return undefined;
-    return verdict.all ? { number: item.number, picture: Infinity } : item;
-  }
-
-  /** @param {Parameters<Reviewer["judge"]>[0]} verdict */
+  /** @param {KeyVerdict} verdict */
   judgeAndMoveOn(verdict) {
-    const judged = this.judge(verdict);
+    const judged = this.target && this.give(this.target, verdict);
     const next = judged && beside(this.#cursor.items, judged, 1);
     if (next) this.#cursor.select(next);
     else if (judged) this.turn("next");
@@ -105,7 +62,7 @@ export class Reviewer {
       picture: cursor.spot.picture,
     };
     await cursor.goAfter(async () => {
-      await this.#save();
+      await cursor.workspace.saveFirst(cursor.session);
       /** @type {{next: Place | null}} */
       const { next } = await cursor.workspace.client.get("unrated", from);
       if (!next) say("Every prompt is rated.");
@@ -137,7 +94,7 @@ export class Reviewer {
    * @param {Say} say
    * @param {string} name
    */
-  async #delete(route, { session, identity, run, run_id }, part, then, say, name) {
+  async #delete(route, run, part, then, say, name) {
     const cursor = this.#cursor;
     if (cursor.phase !== "showing") return;
     const undo = async (/** @type {string} */ id) => {
@@ -146,15 +103,9 @@ export class Reviewer {
       await cursor.goAfter(() => cursor.workspace.restore(id).then(place));
     };
     await cursor.goAfter(async () => {
-      await this.#save();
-      const { item } = await cursor.workspace.client.post(route, { session, identity, run, run_id, ...part });
+      const item = await cursor.workspace.trash(route, run, part);
       say(`${name} is in the trash.`, () => undo(item));
       return then;
     });
-  }
-
-  async #save() {
-    const { workspace, session } = this.#cursor;
-    if (!(await workspace.outbox.flush(session))) throw new ApiError({ error: "Your changes must be saved first." });
   }
 }

@@ -2,7 +2,7 @@
 
 import { sameSession } from "./client.js";
 
-/** @import { Edit, Fields, Picture, Prompt, Run, Spot } from "../types.js" */
+/** @import { Edit, Fields, Part, Picture, Prompt, Spot } from "../types.js" */
 /** @typedef {Spot & {prompt: Prompt, shown: Picture | undefined}} Item A picture, or a prompt that has none. */
 
 /**
@@ -43,7 +43,7 @@ export function beside(items, spot, way) {
 
 /**
  * Numbers start again after a reset, and runs written by the earlier packs have no id.
- * @param {Run | null} run
+ * @param {{run: number, run_id: string} | null} run
  */
 export function runKey(run) {
   return run ? `${run.run} ${run.run_id}` : "";
@@ -60,9 +60,10 @@ export function ofOneSession(first, second) {
 
 /**
  * The run as it will be once the server has applied an edit.
- * @param {Run} run
+ * @template {Part} R
+ * @param {R} run
  * @param {Edit} edit
- * @returns {Run}
+ * @returns {R}
  */
 export function edited(run, edit) {
   if (edit.run !== run.run || edit.runId !== run.run_id || !ofOneSession(edit, run)) return run;

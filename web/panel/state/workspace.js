@@ -1,14 +1,14 @@
 /** What all the panels of a page share: the API, the outbox, the pauses, and a clock that keeps them current. */
 
 import { Answers } from "./answers.js";
-import { asApiError, sameSession } from "./client.js";
+import { ApiError, asApiError, sameSession } from "./client.js";
 import { Outbox } from "./outbox.js";
 
-/** @import { ApiError } from "./client.js" */
-/** @import { Batch, Edit, Environment, Pause, Place, TrashItem } from "../types.js" */
+/** @import { Batch, Edit, Environment, Part, Pause, Place, TrashItem } from "../types.js" */
 /**
  * @typedef {object} Watcher
  * @property {() => boolean | void} [poll] Fetch again if on screen, and say whether it was.
+ * @property {(edit: Edit) => void} [saved] It has left the outbox. All are told before any is asked to draw.
  * @property {(saved?: Edit) => void} [editsChanged]
  * @property {() => void} [pausesChanged] Or the batches.
  */
@@ -41,7 +41,10 @@ export class Workspace {
     this.client = environment.client;
     this.clock = environment.clock;
     this.#chime = environment.chime;
-    this.outbox = new Outbox(environment, (saved) => this.#each((watcher) => watcher.editsChanged?.(saved)));
+    this.outbox = new Outbox(environment, (saved) => {
+      if (saved) this.#each((watcher) => watcher.saved?.(saved));
+      this.#each((watcher) => watcher.editsChanged?.(saved));
+    });
     this.#tick();
   }
 
@@ -130,6 +133,22 @@ export class Workspace {
       this.pauses.filter((pause) => pause.token !== token),
       this.batches,
     );
+  }
+
+  /** @param {string} session For what depends on its ratings. Throws if they cannot be saved now. */
+  async saveFirst(session) {
+    if (!(await this.outbox.flush(session))) throw new ApiError({ error: "Your changes must be saved first." });
+  }
+
+  /**
+   * @param {string} route
+   * @param {Part} run
+   * @param {{prompt?: number, image?: number | null}} part
+   * @returns {Promise<string>} Its id in the trash.
+   */
+  async trash(route, { session, identity, run, run_id }, part) {
+    await this.saveFirst(session);
+    return (await this.client.post(route, { session, identity, run, run_id, ...part })).item;
   }
 
   /**

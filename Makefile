@@ -33,6 +33,7 @@ bench-taste: .venv/.taste
 	$(BIN)/python benchmarks/token_estimate.py "$(COMFYUI_FOLDER)"
 	$(BIN)/python benchmarks/prose.py benchmarks/data --encoder "$(ENCODER)"
 	$(if $(RATINGS),$(BIN)/python benchmarks/people.py "$(RATINGS)" --encoder "$(ENCODER)")
+	$(if $(RATINGS),$(BIN)/python benchmarks/head_start.py "$(RATINGS)" --encoder "$(ENCODER)")
 	$(BIN)/python benchmarks/closed_loop.py "$(ENCODER)"
 
 # A Chromium on the PATH or in CHROMIUM is used as it is.

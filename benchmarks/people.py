@@ -44,7 +44,7 @@ class Pictures:
         stars = self.stars[person]
         rated = np.flatnonzero(np.isfinite(stars))
         known, held = (rated[places] for places in draw(self.groups[rated], count, rng))
-        examples, unseen = self._examples(stars, known), [self.candidates[at] for at in held]
+        examples, unseen = self.examples(stars, known), [self.candidates[at] for at in held]
         predictor = prediction.fit(examples, self.vectors.phrases)
         predicted, spread = predictor.predict(unseen)
         liked = prediction.fit([example for example in examples if example.rating >= 4], self.vectors.phrases)
@@ -70,11 +70,11 @@ class Pictures:
             yield from self._named("Another person's looks", self.stars[other], known, stars, held)
             yield from self._named("Looks of shuffled ratings", rng.permutation(stars), known, stars, held)
 
-    def _examples(self, stars: np.ndarray, known: np.ndarray) -> list[Example]:
+    def examples(self, stars: np.ndarray, known: np.ndarray) -> list[Example]:
         return [Example(self.candidates[at], int(stars[at])) for at in known if np.isfinite(stars[at])]
 
     def _named(self, title: str, taught: np.ndarray, known: np.ndarray, stars: np.ndarray, held: np.ndarray) -> Figures:
-        named = looks.name(self._examples(taught, known), self.vectors.phrases)
+        named = looks.name(self.examples(taught, known), self.vectors.phrases)
         yield f"{title}: share that name any", bool(named)
         if named:
             usual = np.mean(list(self.vectors.phrases.values()), axis=0)

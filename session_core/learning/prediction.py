@@ -38,7 +38,7 @@ class Predictor:
         self, examples: Sequence[Example], space: LookSpace | None, inherited: Sequence["Predictor"] = ()
     ) -> None:
         kept = _remembered([example for example in examples if example.rating and not example.flawed])
-        self._teachers = [Teacher(other.stars, other.examples) for other in inherited if other.knows_anything]
+        self._teachers = [Teacher(other._unbounded_stars, other.examples) for other in inherited if other.knows_anything]
         self.space, self._taste = space, StarModel(kept, space, self._teachers)
         if since := _since_change(self._taste, space):
             self._taste = StarModel(kept[:since], space, self._teachers)
@@ -50,6 +50,14 @@ class Predictor:
 
     def predict(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
         """Unrounded stars, and the standard deviation of the rating about them."""
+        stars, spread = self._unbounded(candidates)
+        return _within_stars(stars), spread
+
+    def _unbounded_stars(self, candidates: Sequence[Candidate]) -> Floats:
+        """For a taste to pass on: near five stars, where all of a moodboard's are, the bounds would flatten it."""
+        return self._unbounded(candidates)[0]
+
+    def _unbounded(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
         stars, spread = np.zeros((2, len(candidates)))
         rendered = np.array([candidate.is_rendered for candidate in candidates], bool)
         for chosen, predict in ((rendered, self._renders), (~rendered, lambda some: self._prompts.predict(some))):
@@ -57,7 +65,7 @@ class Predictor:
             for start in range(0, len(places), AT_ONCE):
                 part = places[start : start + AT_ONCE]
                 stars[part], spread[part] = predict([candidates[at] for at in part.tolist()])
-        return _within_stars(stars), spread
+        return stars, spread
 
     def stars(self, candidates: Sequence[Candidate]) -> Floats:
         return self.predict(candidates)[0]

@@ -9,7 +9,8 @@ from support.tastes import FOG, NEON, PHRASES, picture, session
 
 LOOKS = "35mm film|Golden Hour|soft window light|black and white|Portra|shallow depth of field|earth tones|ink wash"
 SUBJECTS = """wool cardigan|red|red dress|soft wool|golden retriever|film star|oil rig|street light|flashlight|painter|
-soft fabric|a woman|forest|fashion editorial photography|<lora:film:1>|Hartwell style|shot glass|毛衣|红色毛衣|光头|свитер"""
+soft fabric|a woman|forest|fashion editorial photography|<lora:film:1>|Hartwell style|shot glass|
+毛衣|红色毛衣|光头|свитер"""
 
 
 @pytest.mark.parametrize("phrase", [*LOOKS.split("|"), "oil_painting", "暖色调", "胶片摄影", "мягкий свет"])

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
+from ..model.feedback import LIKED
 from . import accuracy, lookspace
 from .accuracy import Accuracy
 from .examples import FLAWED_STARS, Candidate, Example
@@ -25,6 +27,7 @@ CHANGE_MISS = 1.0
 """In stars."""
 LEAST_SINCE_CHANGE = 6
 FLAWS_AMONG = 160
+CONTRASTING = 32
 AT_ONCE = 2000
 
 
@@ -35,12 +38,16 @@ def fit(examples: Sequence[Example], phrases: Phrases, inherited: Sequence["Pred
 
 class Predictor:
     def __init__(
-        self, examples: Sequence[Example], space: LookSpace | None, inherited: Sequence["Predictor"] = ()
+        self,
+        examples: Sequence[Example],
+        space: LookSpace | None,
+        inherited: Sequence["Predictor"] = (),
+        may_change: bool = True,
     ) -> None:
         kept = _remembered([example for example in examples if example.rating and not example.flawed])
-        self._teachers = [Teacher(other._unbounded_stars, other.examples) for other in inherited if other.knows_anything]
+        self._teachers = [other._teacher(kept) for other in inherited if other.knows_anything]
         self.space, self._taste = space, StarModel(kept, space, self._teachers)
-        if since := _since_change(self._taste, space):
+        if may_change and (since := _since_change(self._taste, space)):
             self._taste = StarModel(kept[:since], space, self._teachers)
         self.examples = self._taste.examples
         """Those that tell the present taste."""
@@ -53,9 +60,14 @@ class Predictor:
         stars, spread = self._unbounded(candidates)
         return _within_stars(stars), spread
 
-    def _unbounded_stars(self, candidates: Sequence[Candidate]) -> Floats:
-        """For a taste to pass on: near five stars, where all of a moodboard's are, the bounds would flatten it."""
-        return self._unbounded(candidates)[0]
+    def _teacher(self, pupils: Sequence[Example]) -> Teacher:
+        """A moodboard shows more beside what is not on it, so the pupil's examples stand in, a star lower."""
+        least, taught = min((example.rating for example in self.examples), default=0), self
+        if pupils and least >= LIKED:
+            contrast = [replace(example, rating=least - 1) for example in pupils[:CONTRASTING]]
+            taught = Predictor([*self.examples, *contrast], self.space, may_change=False)
+        # Near five stars, where all of a moodboard's are, the bounds would flatten it.
+        return Teacher(lambda candidates: taught._unbounded(candidates)[0], self.examples)
 
     def _unbounded(self, candidates: Sequence[Candidate]) -> tuple[Floats, Floats]:
         stars, spread = np.zeros((2, len(candidates)))

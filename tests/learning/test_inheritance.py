@@ -44,6 +44,15 @@ def test_an_inherited_taste_is_the_first_guess_and_own_ratings_overrule_it(count
     assert (fog - neon if inherited_wins else neon - fog) > 1.5
 
 
+def test_a_moodboard_still_counts_beside_ratings_that_say_nothing_of_it():
+    rng = np.random.default_rng(0)
+    moodboard = prediction.fit([Example(picture(rng, "forest"), 5) for _ in range(20)], PHRASES)
+    forest, desert = prediction.fit(session(rng, 8), PHRASES, [moodboard]).stars(
+        [picture(rng, "forest"), picture(rng, "desert")]
+    )
+    assert forest > desert + 0.25
+
+
 def test_the_first_pictures_to_rate_cover_the_kinds_that_are_not_yet_known():
     rng = np.random.default_rng(0)
     kinds = [kind for kind in (FOG, NEON, "forest", "desert") for _ in range(20)]

@@ -108,6 +108,19 @@ def shared(parts: Sequence[Part]) -> Part:
     return Part(recipe, positive, sampled, stretch="", frames=frames, negative=negative)
 
 
+def composed(parts: Sequence[Part]) -> Part:
+    """One picture or clip that shows all of these, and so has all of their prompts."""
+    return replace(shared(parts), positive=together([part.positive for part in parts if part.positive is not None]))
+
+
+def together(pieces: Sequence[Any]) -> Prompt:
+    """A line each, less those that another says already. Half a prompt is none."""
+    if not pieces or not all(isinstance(piece, str) for piece in pieces):
+        return next((piece for piece in pieces if isinstance(piece, Wire)), None)
+    texts = list(dict.fromkeys(piece.strip() for piece in pieces))
+    return "\n".join(text for text in texts if not any(text in other for other in texts if other != text))
+
+
 def _same(values: Iterable[Any]) -> Any:
     first, *others = values
     return first if all(other == first for other in others) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..model.recipe import Recipe
-from .batches import MOST_PARTS, Batch, Flow, Order, Part, is_counted, numbered, one, shared
+from .batches import MOST_PARTS, Batch, Flow, Order, Part, composed, is_counted, numbered, one, shared
 from .samplers import Sampler, is_sampler
 from .workflow import Wire, Workflow
 
@@ -17,6 +17,7 @@ _LATENTS = re.compile(r"latent|sample")
 # Input names cannot tell a node that joins two pictures from one that blends them, so here the class's name is read.
 _REGROUPS = re.compile(r"rebatch|list_?(?:to|2).*batch|batch_?(?:to|2).*list")
 _PICKS = re.compile(r"batch|list|select|pick|choos|filter|revers|shuffl|sort|range|split|^sessionmemory_")
+_COMPOSES = re.compile(r"stitch|composite|blend|grid|createvideo|(?:video|image)_?concat", re.IGNORECASE)
 _MAKES_LIST = re.compile(r"list|split|rebatch|favorites|_pick", re.IGNORECASE)
 _LIST_ORDERS = {"CreateList": Order.AABB, "MergeImageLists": Order.AABB, "ImpactMakeImageList": Order.ABAB}
 _DEEPEST = 150
@@ -121,6 +122,8 @@ class _Tracer:
             return replace(flow, regrouped=True)
         if "repeat" in kind and (amount := self._count(node_id, "amount")) and len(batch) * amount <= MOST_PARTS:
             return one(*batch * amount)
+        if _COMPOSES.search(kind) and len(flow.items) == 1 and len({part.positive for part in flow.parts}) > 1:
+            return one(composed(flow.parts))
         start, length = self._workflow.value(node_id, "batch_index"), self._count(node_id, "length")
         if type(start) is int and 0 <= start < len(batch) and length and is_counted(batch):
             return one(*batch[start : start + length])
@@ -141,7 +144,10 @@ class _Tracer:
         if not self._workflow[node_id].is_switch:
             flows = _sampled(flows) or flows
         same = all(flow == flows[0] for flow in flows)
-        return flows[0] if same else one(shared([part for flow in flows for part in flow.parts]))
+        # Two batches are stitched pair by pair, so a picture shows only one of each.
+        is_whole = _COMPOSES.search(kind) and all(len({part.positive for part in flow.parts}) == 1 for flow in flows)
+        every = [part for flow in flows for part in flow.parts]
+        return flows[0] if same else one(composed(every) if is_whole else shared(every))
 
     def _run_alike(self, sources: list[str]) -> bool:
         """Whether the same lists feed these nodes, so that each gives as many items."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..model.recipe import Recipe
 from . import loras
-from .batches import Prompt
-from .workflow import EDITOR, Node, Wire, Workflow
+from .batches import Prompt, together
+from .workflow import EDITOR, Node, Workflow
 
 SEEDS = ("seed", "noise_seed")
 _GUIDANCE = ("positive", "guider", "steps", "sigmas", "conditioning", "text_embeds", "pipe", "basic_pipe")
@@ -17,22 +17,29 @@ _MODELS = ("ckpt_name", "unet_name", "gguf_name", "model_name", "model", "model_
 _MODEL_WIRES = ("model", "unet", "guider", "pipe", "basic_pipe")
 _LORA_WIRES = ("lora_stack", "optional_lora_stack", "lora", "prev_lora")
 _TEXTS = ("text", "prompt", "t5xxl", "text_g", "user_prompt", "prompt_text", "text_prompt", "clip_l", "populated_text")
+_SHOTS = re.compile(r"(?:^|\.)(?:[a-z]+_\d+_prompt|prompt_\d+)$")
 _CONDITIONING = re.compile(r"conditioning(?:_?\d|_to|_from)?|cond1?")
 _BUNDLES = ("guider", "pipe", "basic_pipe", "text_embeds")
 _IMPROVES = re.compile(r"upscal|enhanc|detailer|restor|seedvr|supir", re.IGNORECASE)
+_FINDS = re.compile(r"segment|detect|grounding", re.IGNORECASE)
 _LONGEST_CHAIN = 64
 
 
 def is_sampler(node: Node, takes_pictures: bool) -> bool:
     """Whether a node makes pictures. Film grain has a seed, and a caption has text, but neither has more."""
-    if node.kind == EDITOR:
+    if node.kind == EDITOR or (takes_pictures and node.has("prompt") and _FINDS.search(node.kind)):
         return False
-    prompted = node.has(*_TEXTS)
+    prompted = bool(_texts(node))
     if node.has(*SEEDS, "noise"):
         return prompted or node.has(*_GUIDANCE) or not takes_pictures
     if node.has("positive", "guider"):
         return node.has("model", "sigmas", "steps")
     return node.has("prompt") or ((prompted or node.has("pipe")) and not takes_pictures)
+
+
+def _texts(node: Node) -> list[str]:
+    """A storyboard has a prompt for each shot."""
+    return [*node.named(*_TEXTS), *filter(_SHOTS.search, node.inputs)]
 
 
 class Sampler:
@@ -94,14 +101,14 @@ class Sampler:
         own = node.named(role, f"{role}_prompt", f"{role}_text", f"text_{role}")[:1]
         # On a loader or an encoder, `positive` is text. Elsewhere it is conditioning.
         if own and (own != [role] or node.has("ckpt_name") or not workflow.source(node_id, role)):
-            return self._fields(node_id, own)
-        if not own and is_role and node.has(*_TEXTS):
-            return self._fields(node_id, node.named(*_TEXTS))
-        onward = own or [n for n in node.wires if n in _BUNDLES or (is_role and _CONDITIONING.fullmatch(n))]
-        return _together([self._behind(node_id, name, role, visited) for name in onward])
-
-    def _fields(self, node_id: str, names: list[str]) -> Prompt:
-        return _together([self._workflow.given(node_id, name) for name in names])
+            return together([workflow.given(node_id, own[0])])
+        onward = own or [n for n in node.wires if is_role and _CONDITIONING.fullmatch(n)]
+        # A node may add text of its own to the conditioning that it is given.
+        texts = _texts(node) if is_role and not own else []
+        if not own and not texts:
+            onward += (name for name in node.wires if name in _BUNDLES)
+        behind = [self._behind(node_id, name, role, visited) for name in onward]
+        return together([*behind, *(workflow.given(node_id, name) for name in texts)])
 
     def _behind(self, node_id: str, name: str, role: str, visited: list[str]) -> Prompt:
         wire = self._workflow.source(node_id, name)
@@ -132,14 +139,6 @@ class Sampler:
             wires = (self._workflow.source(node_id, name) for name in names if name in self._workflow[node_id].wires)
             chain += dict.fromkeys(wire.node for wire in wires if wire and wire.node not in chain)
         return chain
-
-
-def _together(pieces: list[Any]) -> Prompt:
-    """A line each, less those that another says already. Half a prompt is none."""
-    if not pieces or not all(isinstance(piece, str) for piece in pieces):
-        return next((piece for piece in pieces if isinstance(piece, Wire)), None)
-    texts = list(dict.fromkeys(piece.strip() for piece in pieces))
-    return "\n".join(text for text in texts if not any(text in other for other in texts if other != text))
 
 
 def _text(value: object) -> str | None:

@@ -66,7 +66,7 @@ class Editor:
     ) -> None:
         self._library, self._host, self._originals = library, library.host, originals
         self._writer, self._given, self._passes, self._pauses = writer, given, passes, pauses
-        self._lone_runs = LoneRuns(library, passes)
+        self._lone_runs = LoneRuns(library, passes, writer)
 
     async def review(self, session_ids: Sequence[str], settings: Settings, inputs: Inputs) -> list[Any]:
         """Returns the full-size images that were liked during the pause."""

@@ -15,15 +15,15 @@ from ..store.library import Library
 from ..store.stored_session import StoredSession
 from ..text import replies
 from . import text_paths
-from .writer import Written, draft
+from .writer import Writer, Written, draft
 
 Traced = Mapping[str, Sequence[Part]]
 """By input of the Editor, what the graph tells of each picture."""
 
 
 class LoneRuns:
-    def __init__(self, library: Library, passes: Passes) -> None:
-        self._library, self._passes = library, passes
+    def __init__(self, library: Library, passes: Passes, writer: Writer) -> None:
+        self._library, self._passes, self._writer = library, passes, writer
         self._latest: dict[tuple[str, str], Run] = {}
         """By session and Editor."""
         self._unknown_texts: dict[tuple[str, str], set[int]] = {}
@@ -42,6 +42,7 @@ class LoneRuns:
         run = new_runs.record(stored, _draft(texts), 0, awaited[::-1], joins)
         self._latest[key], self._unknown_texts[key] = run, unknown
         self._passes.wrote(execution, run)
+        self._writer.on_write(stored, execution)
         return Written(execution.node, stored, run, texts)
 
 

@@ -163,3 +163,27 @@ def test_nodes_made_by_expansion_stand_for_the_node_that_made_them(g):
 def test_text_boxes_of_other_packs_hold_typed_text(g, kind):
     assert g.positive(g.picture(positive=g.text(g(kind, text="an owl")))) == "an owl"
     assert g.positive(g.picture(positive=g.text(g("Text Translator", text="an owl")))) is None
+
+
+def test_a_storyboard_has_a_line_for_each_shot(g):
+    shots = {"multi_shot.storyboard_1_prompt": "a fox", "multi_shot.storyboard_2_prompt": "it runs"}
+    assert g.positive(g("VideoService", start_frame=g("LoadImage"), seed=1, **shots)) == "a fox\nit runs"
+
+
+def test_text_that_is_added_to_conditioning_follows_it(g):
+    box = g("GLIGENTextBoxApply", conditioning_to=g.text("a fox"), text="the sun")
+    assert g.positive(g.picture(positive=box)) == "a fox\nthe sun"
+
+
+def test_what_a_segmenter_looks_for_is_not_the_prompt(g):
+    assert g.positive(g("GroundingDinoSAMSegment", image=g.picture(), prompt="tail", threshold=0.3)) == "a fox"
+
+
+def test_a_picture_or_clip_made_of_several_has_all_their_prompts(g):
+    pair = {"image1": g.picture(1), "image2": g.picture(2, positive=g.text("an owl"))}
+    both = g("ImageBatch", **pair)
+    for whole in (g("ImageStitch", **pair), g("ImageGrid", images=both), g("CreateVideo", images=both)):
+        assert (g.positive(whole), g.read(whole)[0].seed) == ("a fox\nan owl", None)
+    for either in (g("ImageChooser", **pair), g("ImageStitch", image1=both, image2=g.picture(3))):
+        assert g.positive(either) is None
+    assert g.positive(g("ImageStitch", image1=g.picture(), image2=g.picture(positive=g.text(g.llm())))) is None

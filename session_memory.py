@@ -163,7 +163,7 @@ class FeedbackEditor:
                 ),
                 "prompt": (
                     "STRING",
-                    {"forceInput": True, "tooltip": "In a graph with no Writer: the sampler's prompt."},
+                    {"forceInput": True, "tooltip": "With no Writer: the sampler's prompt, if a node computes it."},
                 ),
                 "video": ("VIDEO", {"tooltip": "The run's clips. Each is stored and rated as one picture."}),
             },

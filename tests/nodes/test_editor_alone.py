@@ -26,9 +26,12 @@ class Job:
     def editor(self, images, **inputs):
         return self.g(EDITOR, **{"session_id": "s", "thumbnail_images": images} | inputs)[0]
 
-    def run(self, editor, *batches, session="s", prompt=(), **settings):
+    def start(self, node):
         self._count += 1
-        self._execution = Execution(f"job {self._count}", editor, self.g.workflow, [editor], self.g.api)
+        self._execution = Execution(f"job {self._count}", node, self.g.workflow, [node], self.g.api)
+
+    def run(self, editor, *batches, session="s", prompt=(), **settings):
+        self.start(editor)
         lists = {name: [value] for name, value in settings.items()}
         (liked,) = asyncio.run(FeedbackEditor().review([session], list(batches), prompt=prompt, **lists))
         self._studio.passes.ended(self._execution.id)
@@ -142,6 +145,18 @@ def test_a_reply_of_several_prompts_that_is_sampled_as_one_is_pointed_out(job, g
     reply = g.llm()
     job.run(editor := job.editor(g.picture(positive=g.text(reply)), prompt=reply), greys(10), prompt=[TWO])
     assert runs() == [[TWO]] and "sampled as one" in job.problems[editor][0]
+
+
+def test_the_run_that_follows_a_focus_uses_it_up(job, g, api):
+    reader = g(READER, session_id="s")
+    reply = g.llm(system=output(reader, 4))
+    editor = job.editor(g.picture(positive=g.text(reply)), prompt=reply)
+    job.run(editor, greys(10), prompt=["a fox"])
+    api.post("focus", session="s", run=1, prompt=1, image=0)
+    job.start(reader[0])
+    assert "a fox" in read().system_prompt and load().focus
+    job.run(editor, greys(20), prompt=["a fox cub"])
+    assert load().focus is None
 
 
 def test_a_wired_prompt_that_is_blank_loses_no_picture(job, g):

@@ -272,6 +272,8 @@ def test_any_metadata_gives_a_picture_and_values_that_can_be_stored(size):
     random, prompts = Random(3), 0
     for _ in range(size(300, 20_000)):
         g = Graph()
+        # Damage may rewire an input to one of the first two nodes, and neither must be the instruction.
+        g.model("ink")
         save(g, random.choice([FOX, g("ShowText|pysssss", text=llm(g))]))
         tags = exif({MODEL: f"prompt:{json.dumps(g.api)}"}, random.choice(list(COMMENTS.values())))
         kind = random.choice((b"tEXt", b"zTXt", b"iTXt", b"iCCP", b"eXIf"))

@@ -29,6 +29,7 @@ from comfyui_session_memory.session_memory import Favorites, Pick, PromptList
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
+import speed_import
 import speed_pictures
 from baseline import Baseline
 from support import announced_address, fetch, stop
@@ -314,10 +315,12 @@ start = time.perf_counter(); import comfyui_session_memory; print(1000 * (time.p
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[30, 1000, 10_000], help="runs a session, for scaling")
+    parser.add_argument("--files", type=int, nargs="*", default=[2000, 20_000], help="to import; 0.9 MB of disk each")
     parser.add_argument("--no-browser", action="store_true", help="leave out the panel's timings")
     parts: dict[str, Callable[[Path], None]] = {
         "writes": lambda folder: compare(folder, not args.no_browser),
         "pictures": speed_pictures.compare,
+        "import": lambda folder: speed_import.compare(folder, args.files),
         "scale": lambda folder: scale(folder, args.sizes, not args.no_browser),
         "browsing": lambda folder: browsing(folder, max(args.sizes)),
         "memory": memory,

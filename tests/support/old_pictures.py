@@ -83,3 +83,12 @@ def hold_at(monkeypatch, name):
     for constant in ("COMMIT_SECONDS", "WORK_PER_WRITE", "FILLING_SECONDS"):
         monkeypatch.setattr(importing, constant, 0)
     return freed.set
+
+
+def drop(page, target, *paths):
+    """As from a file manager, through the browser's own handling of a drag."""
+    box, browser = target.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    where = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "data": data, **where})

@@ -5,6 +5,8 @@ import { openDialog } from "./widgets/dialog.js";
 import { button, el, fill, icon, iconButton, message, setText } from "./widgets/dom.js";
 import { Footer } from "./footer.js";
 import { History } from "./history/history.js";
+import { takeDrops } from "./importing/drops.js";
+import { Imports } from "./importing/imports.js";
 import { isolate, listener, shortcutList } from "./widgets/keyboard.js";
 import { refuseOwnDrops } from "./review/dragging.js";
 import { reloadBroken } from "./review/media.js";
@@ -26,6 +28,7 @@ export class Panel {
   /** @type {Review} */
   #review;
   #footer;
+  #imports;
   /** @type {Map<View, HTMLButtonElement>} */
   #tabs;
   /** @type {View} */
@@ -71,10 +74,15 @@ export class Panel {
         button(label, () => this.#switchTo(view), { class: "sm-tab", title }),
       ]),
     );
+    this.#imports = new Imports(cursor, this.#footer.notice, {
+      rate: () => this.#review.rateInformative(),
+      browse: () => this.#switchTo(views[1][0]),
+    });
     root.classList.add("sm-root", "sm-panel");
     root.tabIndex = -1;
     const offer = new Encoder(workspace.client, { isOffer: true });
-    fill(root, this.#header(), offer.element, this.#body, this.#footer.element);
+    // Below the cards, so that no star moves under the pointer when an import's row grows.
+    fill(root, this.#header(), offer.element, this.#body, this.#imports.element, this.#footer.element);
     this.#listen();
     this.#draw();
     workspace.watch(this);
@@ -114,6 +122,7 @@ export class Panel {
     if (!shown || this.#cursor.error) return shown;
     reloadBroken(this.#review.lightbox?.dialog.open ? this.#review.lightbox.dialog : this.root);
     this.#watchLatest();
+    this.#imports.poll();
     return shown;
   }
 
@@ -167,6 +176,7 @@ export class Panel {
       { class: "sm-row sm-header" },
       picker,
       el("div", { class: "sm-tabs", role: "group", "aria-label": "Views" }, ...this.#tabs.values()),
+      iconButton("pictures", "Import pictures", () => this.#imports.choose(), { "aria-haspopup": "dialog" }),
       iconButton("keys", "Keyboard shortcuts", () => this.#help()),
       this.#surroundings.linkToPage && this.#pageLink,
     );
@@ -195,6 +205,7 @@ export class Panel {
     this.root.addEventListener("input", () => cursor.stay());
     isolate(this.root);
     refuseOwnDrops(this.root);
+    takeDrops(this.root, (files) => this.#imports.choose(files));
   }
 
   #help() {
@@ -226,6 +237,7 @@ export class Panel {
     for (const [view, tab] of this.#tabs) tab.setAttribute("aria-pressed", String(view === this.#view));
     this.#footer.show();
     this.#review.lightbox?.show();
+    this.#imports.follow(this.#view === this.#review && Boolean(run?.imported));
 
     // While the server is away the run stays on show, so that reviewing can go on. Nor is a note cut short.
     const obstacle = error && (!run || (error.code !== "offline" && !this.#review.isEngaged)) ? error : null;

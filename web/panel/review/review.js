@@ -121,7 +121,10 @@ export class Review {
       );
     }
     if (!run.good_copy)
-      return message("No runs yet", "Press Run. The prompts and their images will appear here for you to rate.");
+      return message(
+        "No runs yet",
+        "Press Run. The prompts and their images will appear here for you to rate. Or drop pictures of your own here.",
+      );
     return message(
       "This session's file has been deleted",
       "Restore it, or press Run to start anew.",

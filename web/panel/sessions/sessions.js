@@ -189,7 +189,7 @@ export class Sessions {
     this.#file.value = "";
     this.#notice.say(`Importing ${file.name}…`);
     this.#attempt(`import ${file.name}`, async () => {
-      const { session } = await this.#workspace.client.importZip(file);
+      const { session } = await this.#workspace.client.upload("import", {}, file, "application/zip");
       this.#notice.say(`Imported as ${session}.`);
     });
   }

@@ -79,10 +79,14 @@ export class Client {
     return request(this.address(route), { method: "POST", headers, body: JSON.stringify(body), signal });
   }
 
-  /** @param {File} file */
-  importZip(file) {
-    const headers = { "Content-Type": "application/zip" };
-    return request(this.address("import"), { method: "POST", headers, body: file });
+  /**
+   * @param {string} route
+   * @param {Record<string, string | number>} query
+   * @param {Blob} body
+   * @param {string} type
+   */
+  upload(route, query, body, type) {
+    return request(this.address(route, query), { method: "POST", headers: { "Content-Type": type }, body });
   }
 }
 

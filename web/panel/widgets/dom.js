@@ -76,6 +76,7 @@ const ICONS = {
   minus: "M5 12h14",
   flawed: "M12 3a9 9 0 100 18 9 9 0 000-18zM5.7 5.7l12.6 12.6",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
+  pictures: "M13 5H4v15h16v-8M4 17l5-5 4 4 2-2 5 4M19 2v7M15.5 5.5h7",
   bell: "M6 17V10a6 6 0 0112 0v7l1.5 1.5h-15zM10 21h4",
   muted: "M6 17V10a6 6 0 0112 0v7l1.5 1.5h-15zM10 21h4M3 3l18 18",
 };

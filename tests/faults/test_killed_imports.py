@@ -2,8 +2,8 @@ import itertools
 import shutil
 
 from comfyui_session_memory.session_core.store import imported_runs, importing, original_files, trash
-from support.nodes import load, rate, write
-from support.old_pictures import bring_in, counts, fill, greys_in, pictures
+from support.nodes import rate, write
+from support.old_pictures import bring_in, counts, fill, greys_in, pictures, stars_in
 from support.processes import killed_at, needs_fork, restart
 
 pytestmark = needs_fork
@@ -25,7 +25,7 @@ def test_a_kill_at_any_step_of_an_import_loses_only_the_unfinished_part(store, t
         was_killed = killed_at(step, lambda: bring_in(tmp_path / "old", 5))
         restart()
         survivors.add(kept := len(greys_in()))
-        assert [prompt.rating for prompt in load().newest_first()] == [5] * kept + [2]
+        assert stars_in() == [2] + [5] * kept
         if step % 2:
             write("a tram")
         assert counts(bring_in(tmp_path / "old", 5)) == (4 - kept, kept, 0)

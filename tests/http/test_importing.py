@@ -8,7 +8,7 @@ import pytest
 from comfyui_session_memory.session_core.store import imported_runs, original_files, uploads
 from support import eventually
 from support.nodes import load, write
-from support.old_pictures import ended, fill, greys_in, hold_at, pictures, save
+from support.old_pictures import ended, fill, greys_in, hold_at, pictures, save, stars_in
 
 BINARY = {"Content-Type": "application/octet-stream"}
 
@@ -41,7 +41,7 @@ def test_a_folder_is_chosen_imported_and_reported(api, outputs):
     job = ended(api, api.post("import_pictures", session="s", folder="2026", rating=4))
     assert [job[key] for key in ("state", "total", "done", "added", "unrated", "skipped")] == ["done", 4, 4, 3, 0, 1]
     assert [one["name"] for one in api.get("skipped", job=job["job"])["skipped"]] == ["broken.png"]
-    assert [prompt.rating for prompt in load().newest_first()] == [4, 4, 4]
+    assert stars_in() == [4, 4, 4]
     api.post("dismiss_job", job=job["job"])
     assert api.get("jobs", session="S") == {"running": [], "ended": [{**job, "dismissed": True}]}
     assert api.get("jobs", session="other") == {"running": [], "ended": []}
@@ -185,7 +185,7 @@ def test_the_command_imports_any_folder_without_torch(tmp_path, store):
     assert (done.returncode, done.stderr) == (0, "")
     assert "Skipped '\\u591c.png': It is damaged" in done.stdout
     assert "2 added, 0 known already, 1 skipped" in done.stdout
-    assert [prompt.rating for prompt in load("Moodboard").newest_first()] == [5, 5]
+    assert stars_in("Moodboard") == [5, 5]
     (tmp_path / "empty").mkdir()
     failed = command(tmp_path / "empty", "--store", store.root)
     assert (failed.returncode, store.session_ids(), "There is no PNG" in failed.stderr) == (1, ["Moodboard"], True)

@@ -25,7 +25,7 @@ from comfyui_session_memory.session_core.store import (
 from comfyui_session_memory.session_core.store.picture_files import LEDGER
 from comfyui_session_memory.session_memory import Favorites
 from support.nodes import another_worker, greys, judge, load, rate, read, review, stored, write
-from support.old_pictures import bring_in, counts, fill, greys_in, pictures, save, snapshot
+from support.old_pictures import bring_in, counts, fill, greys_in, pictures, save, snapshot, stars_in
 
 RED, WHITE = (200, 30, 40), (255, 255, 255)
 
@@ -66,7 +66,7 @@ def test_favourites_have_five_stars_with_no_time_and_runs_are_of_a_size_to_rate(
     fill(old, 50)
     progress = bring_in(old, 5)
     assert (counts(progress), progress.unrated) == ((50, 0, 0), 0)
-    prompts = list(another_worker().load().newest_first())
+    prompts = [prompt for run in another_worker().load().runs.values() for prompt in run.prompts]
     assert [(prompt.rating, prompt.judged_at) for prompt in prompts] == [(5, 0)] * 50
     assert max(len(run.texts) for run in load().runs.values()) <= imported_runs.PICTURES_PER_RUN
 
@@ -230,7 +230,7 @@ def test_what_save_image_wrote_of_the_sessions_own_pictures_is_known_and_their_s
     judge(1, 2, 0, flawed=True)
     files = fill(old, 4)
     assert counts(bring_in(old, 5)) == (1, 3, 0)
-    assert [prompt.rating for run in load().runs.values() for prompt in run.prompts] == [2, 0, 5, 5]
+    assert stars_in() == [2, 0, 5, 5]
     assert originals() == files
 
 
@@ -239,7 +239,7 @@ def test_stars_that_were_taken_back_stay_so(old):
     bring_in(old, 5)
     judge(1, 1, 0, 0)
     bring_in(old, 5)
-    assert [prompt.rating for prompt in load().runs[1].prompts] == [0, 5]
+    assert stars_in() == [0, 5]
 
 
 def test_nothing_copies_changes_or_deletes_a_linked_file(old, studio, monkeypatch):

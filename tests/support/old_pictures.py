@@ -63,6 +63,10 @@ def greys_in(session="s"):
     return [grey_of(picture.path) for picture in pictures(session)]
 
 
+def stars_in(session="s"):
+    return [prompt.rating for run in load(session).runs.values() for prompt in run.prompts]
+
+
 def snapshot(folder):
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
 

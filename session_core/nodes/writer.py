@@ -38,17 +38,14 @@ class Writer:
         self._written: dict[str, dict[str, Written]] = {}
         self.on_write: Callable[[StoredSession, Execution], None] = lambda *_: None
 
-    def write(
-        self, session_id: str, prompts: Sequence[Any], summaries: Sequence[str], max_runs: int, whole: bool = False
-    ) -> Written:
-        """With `whole`, each of `prompts` is one prompt, whatever it looks like."""
+    def write(self, session_id: str, prompts: Sequence[Any], summaries: Sequence[str], max_runs: int) -> Written:
         execution = self._host.execution()
         workflow, node = execution.workflow, execution.node
         if execution.id != self._job:
             self._job, self._written = execution.id, {}
         written = self._written.setdefault(names.key(session_id), {})
         written.pop(node, None)
-        count, whole = workflow.prompt_count(node), whole or workflow.is_split_already(node)
+        count, whole = workflow.prompt_count(node), workflow.is_split_already(node)
         asked = 0 if whole else self._wiring.asked(execution, "prompt")
         if count is None or whole or not any(isinstance(item, list | tuple) for item in prompts):
             prompts = flattened(prompts)

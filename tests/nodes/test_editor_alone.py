@@ -3,7 +3,9 @@
 import asyncio
 import json
 
+import av
 import pytest
+import torch
 
 from comfyui_session_memory.session_core.graph.host import Execution
 from comfyui_session_memory.session_core.graph.workflow import EDITOR, PROMPT_LIST, READER, WRITER
@@ -204,6 +206,34 @@ def test_the_stored_workflow_has_the_typed_prompt_and_no_editor(job, g):
     (picture,) = (folder := RunFolder(stored(), 1)).pictures()[1]
     again = json.loads(new_pictures.unpacked(folder, 1, 0, picture.version))["prompt"]
     assert {"text": "a fox"} in [one["inputs"] for one in again.values()] and EDITOR not in str(again)
+
+
+class VideoFromComponents:
+    """As ComfyUI's, whose encoder does not always give the same bytes."""
+
+    def __init__(self, quality, *levels, sound=0.0):
+        self._quality, self.images, self.frame_rate = quality, greys(*levels), 8
+        self.audio = {"waveform": torch.full((1, 1, 8), sound)}
+
+    def get_components(self):
+        return self
+
+    def save_to(self, path, **_):
+        with av.open(path, "w") as container:
+            stream = container.add_stream("h264", rate=8, width=16, height=16, options={"crf": str(self._quality)})
+            for image in self.images:
+                container.mux(stream.encode(av.VideoFrame.from_ndarray((image * 255).byte().numpy())))
+            container.mux(stream.encode())
+
+
+def test_a_clip_is_known_by_its_frames_and_sound_however_it_is_encoded(job, g):
+    editor = g(EDITOR, session_id="s", video=g("CreateVideo", images=g.picture()))[0]
+    made = VideoFromComponents
+    counts = []
+    for clip in (made(20, 10, 90), made(30, 10, 90), made(20, 10, 200), made(20, 10, 90, sound=0.5)):
+        job.run(editor, video=clip)
+        counts.append(len(stored_greys(1)[1]))
+    assert (runs(), counts) == ([["a fox"]], [1, 1, 2, 3])
 
 
 def test_an_editor_with_no_pictures_stores_nothing(job, g):

@@ -85,3 +85,17 @@ def test_a_rename_reaches_every_tab_and_undo_step_and_frees_the_old_name(artist)
     artist.show_tab(other_tab)
     expect(artist.root.get_by_role("button", name=old, exact=True)).to_be_visible()
     assert artist.widget(READER, "session_id") == old
+
+
+def test_a_rename_is_followed_among_the_readers_parents(page, comfy):
+    artist = Artist(page, comfy, False).open(START)
+    old = f"{artist.session}, spring"
+    artist.set_widget(READER, "session_id", old)
+    artist.run()
+    expect(artist.title).to_have_text("Run 1 / 1")
+    artist.set_widget(READER, "session_id", "child")
+    artist.set_widget(READER, "inherit_from", f"{old} too,  {old.upper()} ,last")
+    page.evaluate(f"{TRACKER}.checkState()")
+    comfy.post("session_memory/rename", session=old, to=f"$& {old}")
+    eventually(lambda: artist.widget(READER, "inherit_from") == f"{old} too,  $& {old} ,last")
+    assert artist.widget(READER, "session_id") == "child"

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import eventually
-from support.artist import EDITOR, START, WORKFLOWS
+from support.artist import EDITOR, READER, START, WORKFLOWS, Artist
 from support.browser import load_workflow, look_at
 
 RELEASED = Path(__file__).with_name("released_workflow.json")
@@ -33,6 +33,19 @@ def test_a_workflow_of_the_first_release_keeps_its_values_and_wires(artist):
         "keep_originals": "liked",
     }
     assert artist.widget(EDITOR, "session_id") == "my_project"
+
+
+def test_a_reader_saved_with_fewer_widgets_runs_as_it_did(page, comfy):
+    artist = Artist(page, comfy, False).start()
+    workflow = json.loads(RELEASED.read_text("utf-8").replace("pause_and_pick", artist.session))
+    saved = next(node for node in workflow["nodes"] if node["type"] == READER)["widgets_values"]
+    load_workflow(page, workflow)
+    job = page.evaluate("async () => (await app.graphToPrompt()).output")
+    names = ("session_id", "reset_session", "max_runs", "token_budget", "direction", "freeze", "base_prompt")
+    assert job["2"]["inputs"] == {**dict(zip(names, saved, strict=True)), "prompts_per_run": 0, "inherit_from": ""}
+    artist.run()
+    eventually(comfy.pauses)
+    assert artist.stored() == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("queued_by", ["page", "script"])

@@ -16,6 +16,20 @@ WORKFLOWS = "app.extensionManager.workflow"
 TRACKER = f"{WORKFLOWS}.activeWorkflow.changeTracker"
 TEMPLATES = ROOT / "example_workflows"
 START, PAUSE = "Start here (no model)", "Pause, pick and upscale"
+BUILD = """graph => {
+    const nodes = {};
+    for (const [at, [id, { class_type: kind }]] of Object.entries(graph).entries()) {
+        const node = Object.assign(LiteGraph.createNode(kind), { pos: [100 + 460 * (at >> 1), 160 + 420 * (at % 2)] });
+        app.graph.add((nodes[id] = node));
+        if (String(node.id) !== id) throw new Error("Number the nodes from 1.");
+    }
+    for (const [id, { inputs }] of Object.entries(graph)) {
+        for (const [name, value] of Object.entries(inputs)) {
+            if (Array.isArray(value)) nodes[value[0]].connect(value[1], nodes[id], nodes[id].findInputSlot(name));
+            else nodes[id].widgets.find((widget) => widget.name === name).value = value;
+        }
+    }
+}"""
 
 
 class Artist(PanelPage):
@@ -23,15 +37,33 @@ class Artist(PanelPage):
         super().__init__(page)
         self.comfy, self.nodes_2, self.session = comfy, nodes_2, f"s-{secrets.token_hex(4)}"
 
-    def open(self, template, url=None, **settings):
+    def start(self, url=None, **settings):
         open_comfy(self.page, self.comfy, url, **{"Comfy.VueNodes.Enabled": self.nodes_2, **settings})
         if self.nodes_2 and not self.page.evaluate("LiteGraph.vueNodesMode"):
             pytest.skip("this front end has no Nodes 2.0")
+        return self
+
+    def open(self, template, url=None, **settings):
+        self.start(url, **settings)
         text = (TEMPLATES / f"{template}.json").read_text("utf-8")
         self.workflow = json.loads(re.sub("first_try|pause_and_pick|local_llm|hosted_llm|best_few", self.session, text))
         load_workflow(self.page, self.workflow)
         look_at(self.page, EDITOR)
         return self
+
+    def build(self, graph):
+        """Open a graph in the API's format in a new tab."""
+        self.page.evaluate("app.extensionManager.command.execute('Comfy.NewBlankWorkflow')")
+        self.page.evaluate(BUILD, graph)
+        self.page.wait_for_timeout(500)
+        return self
+
+    def make_subgraph(self, *ids):
+        """Returns the id of its node."""
+        script = "ids => String(app.graph.convertToSubgraph(new Set(ids.map(id => app.graph.getNodeById(id)))).node.id)"
+        made = self.page.evaluate(script, ids)
+        self.page.wait_for_timeout(300)
+        return made
 
     def run(self):
         self.page.get_by_test_id("queue-button").get_by_text("Run").click()

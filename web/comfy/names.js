@@ -15,6 +15,7 @@ const READER_SETTINGS = [
   "prompts_per_run",
   "inherit_from",
 ];
+const SEPARATOR = /([,，、;\n])/;
 const TEMPLATE_NAMES = ["first_try", "pause_and_pick", "local_llm", "hosted_llm", "best_few", "story.txt"];
 
 /** Which session each node of the open workflow is on. */
@@ -93,6 +94,10 @@ export class Names {
         if (widget && sameSession(String(widget.value), from)) setWidget(widget, to);
       }
       if (sameSession(kept(`editor.${id}`) ?? "", from)) this.computed(id, to);
+      for (const { widget } of trail(node, "inherit_from", around)) {
+        const parents = renamedIn(String(widget?.value), from, to);
+        if (widget && parents !== String(widget.value)) setWidget(widget, parents);
+      }
     }
   }
 
@@ -107,6 +112,25 @@ export class Names {
   sessionNodes() {
     return [...everyNode(this.#graph())].filter(({ node }) => SESSION_NODES.includes(node.type));
   }
+}
+
+/**
+ * @param {string} list Names between commas. A name may itself hold commas.
+ * @param {string} from
+ * @param {string} to
+ */
+function renamedIn(list, from, to) {
+  const [pieces, length] = [list.split(SEPARATOR), from.split(SEPARATOR).length];
+  for (let start = 0; start < pieces.length; start += 2) {
+    const name = pieces.slice(start, start + length).join("");
+    if (sameSession(name, from))
+      pieces.splice(
+        start,
+        length,
+        name.replace(name.trim(), () => to),
+      );
+  }
+  return pieces.join("");
 }
 
 /**

@@ -5,7 +5,7 @@ export default [
   { ignores: [".venv", "build"] },
   js.configs.recommended,
   {
-    languageOptions: { globals: globals.browser },
+    languageOptions: { globals: { ...globals.browser, LiteGraph: "readonly" } },
     rules: {
       eqeqeq: ["error", "always", { null: "ignore" }],
       "prefer-const": "error",

@@ -2,20 +2,37 @@
 
 import type { Accepted, ApiGraph, Graph, GraphNode, SavedGraph } from "./graph.js";
 
+export interface Tracker {
+  activeState: SavedGraph;
+  undoQueue: SavedGraph[];
+  redoQueue: SavedGraph[];
+  updateModified(): void;
+  /** What is done between these two is one step for Undo. */
+  beforeChange(): void;
+  afterChange(): void;
+  undo(): Promise<void>;
+}
+
 /** A workflow. One that has not been shown since the page loaded has no tracker. */
 export interface Tab {
-  changeTracker: {
-    activeState: SavedGraph;
-    undoQueue: SavedGraph[];
-    redoQueue: SavedGraph[];
-    updateModified(): void;
-  } | null;
+  changeTracker: Tracker | null;
+}
+
+export interface Canvas {
+  canvas: HTMLCanvasElement;
+  /** The graph or subgraph on show. */
+  graph: Graph;
+  ds: { scale: number; offset: [number, number] };
+  setGraph(graph: Graph): void;
+  setDirty(foreground: boolean, background: boolean): void;
+  getExtraMenuOptions?(...given: unknown[]): ({ content: string; callback(): void } | null)[];
+  deselectAll(): void;
 }
 
 export interface App {
   graph: Graph;
   rootGraph?: Graph;
-  canvas: { setGraph(graph: Graph): void; deselectAll(): void };
+  canvas: Canvas;
   extensionManager: {
     queueSettings: { mode: string };
     sidebarTab: { activeSidebarTabId: string | null };
@@ -30,10 +47,16 @@ export interface App {
   loadApiJson(graph: object, name: string): unknown;
   registerExtension(extension: {
     name: string;
+    commands: { id: string; label: string; icon: string; function(): unknown }[];
+    menuCommands: { path: string[]; commands: string[] }[];
     nodeCreated(node: GraphNode): void;
     afterConfigureGraph(): void;
     setup(): void;
   }): void;
+}
+
+declare global {
+  const LiteGraph: { createNode(kind: string): GraphNode | null };
 }
 
 export interface Api {

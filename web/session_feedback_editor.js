@@ -2,11 +2,14 @@
 
 import { api } from "../../scripts/api.js";
 import { app } from "../../scripts/app.js";
+import { Command } from "./comfy/adding/command.js";
 import { Banner } from "./comfy/banner.js";
+import { Callouts } from "./comfy/callouts.js";
 import { guardPanels } from "./comfy/guards.js";
 import { Names } from "./comfy/names.js";
 import { Nodes } from "./comfy/nodes.js";
-import { onRunPressed, queueWholeBatches, spendResetsOnce } from "./comfy/queue.js";
+import { Problems } from "./comfy/problems.js";
+import { onJobSent, onRunPressed, queueWholeBatches, spendResetsOnce } from "./comfy/queue.js";
 import { Renames } from "./comfy/renames.js";
 import { Resets } from "./comfy/resets.js";
 import { Sidebar } from "./comfy/sidebar.js";
@@ -34,7 +37,10 @@ const surroundings = {
 };
 const nodes = new Nodes(workspace, graph, names, surroundings);
 const sidebar = new Sidebar(app, workspace, names, surroundings);
+const problems = new Problems(app, graph);
 const panels = () => [...nodes.panels, ...sidebar.panels];
+const callouts = new Callouts(app, problems, sidebar.notices, warn);
+const command = new Command(app, graph, workspace.client, { say, openSidebar: (editor) => sidebar.open(editor) });
 export const banner = new Banner(workspace, surroundings);
 
 /** No event covers every way in which the graph can change. */
@@ -43,6 +49,7 @@ function follow() {
   resets.meet();
   nodes.follow();
   sidebar.follow();
+  callouts.follow();
 }
 
 /**
@@ -67,9 +74,18 @@ function runPressed() {
   sidebar.runPressed();
 }
 
+/**
+ * @param {"success" | "info" | "warn"} severity
+ * @param {string} message
+ */
+function say(severity, message) {
+  const life = severity === "warn" ? 15_000 : 8000;
+  app.extensionManager.toast.add({ severity, summary: "Session Memory", detail: message, life });
+}
+
 /** @param {string} message */
 function warn(message) {
-  app.extensionManager.toast.add({ severity: "warn", summary: "Session Memory", detail: message, life: 15_000 });
+  say("warn", message);
 }
 
 /** @type {Record<string, (detail: any) => unknown>} */
@@ -81,10 +97,15 @@ const listeners = {
     follow();
   },
   "session_memory.pauses": () => workspace.fetchPauses(),
+  "session_memory.problems": ({ node, problems }) => callouts.report(String(node), problems),
   "session_memory.renamed": ({ from, to }) => renamed(from, to),
   "session_memory.reset": (reset) => banner.announce(reset),
   "session_memory.warning": ({ message }) => warn(message),
   executed: (details) => nodes.executed(details),
+  execution_start: ({ prompt_id: job }) => problems.started(job),
+  execution_success: () => problems.ended(),
+  execution_error: () => problems.ended(),
+  execution_interrupted: () => problems.ended(),
   reconnected: () => workspace.fetchPauses(),
 };
 
@@ -93,6 +114,8 @@ document.head.append(el("link", { rel: "stylesheet", href: new URL("comfy/comfy.
 
 app.registerExtension({
   name: "SessionMemory",
+  commands: [command.entry],
+  menuCommands: [{ path: ["Edit"], commands: [command.entry.id] }],
 
   nodeCreated(node) {
     nodes.equip(node);
@@ -106,10 +129,13 @@ app.registerExtension({
   },
   setup() {
     document.body.append(banner.element);
+    app.canvas.canvas.after(callouts.element);
     sidebar.register();
+    command.addToCanvasMenu();
     for (const [type, listen] of Object.entries(listeners)) api.addEventListener(type, ({ detail }) => listen(detail));
     queueWholeBatches(app, graph, warn);
     onRunPressed(app, runPressed);
+    onJobSent(api, (answer) => problems.queued(answer));
     spendResetsOnce(app, api, graph, resets);
     workspace.fetchPauses();
     setInterval(follow, FOLLOW_MS);

@@ -3,6 +3,7 @@
 from aiohttp import web
 
 from ..nodes.studio import Studio
+from . import adding_routes
 from .endpoints import Arguments, Function, endpoint, urgently, with_errors
 from .history_routes import HistoryRoutes
 from .import_routes import ImportRoutes
@@ -62,6 +63,7 @@ def build(studio: Studio) -> list[web.RouteDef]:
         "import_pictures": imports.import_pictures,
         "cancel_job": imports.cancel_job,
         "dismiss_job": imports.dismiss_job,
+        "additions": adding_routes.plan,
     }
     return [
         *(web.get(PREFIX + name, endpoint(function)) for name, function in reads.items()),

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from support import eventually
+from support.adding import add, node
 from support.artist import EDITOR, PAUSE, READER, START, Artist
 from support.browser import look_at
 from support.sidebar import Sidebar
@@ -60,3 +61,30 @@ def test_the_sidebar_takes_no_typing_and_follows_the_open_workflow(page, comfy):
     sidebar.press("Enter")
     eventually(lambda: artist.widget(READER, "session_id") == other)
     assert artist.stored() == [0, 0, 0, 0]
+
+
+def test_the_sidebar_and_the_node_show_each_others_ratings_and_lose_none(artist):
+    page, sidebar = artist.open(START).page, Sidebar(artist.page).open()
+    artist.root = page.locator("[data-capture-wheel] > .sm-panel:visible")
+    artist.run()
+    expect(sidebar.root.locator("img")).to_have_count(4)
+    add(page, "has it already")
+    release = artist.hold("**/session_memory/feedback")
+    artist.star(2, 4).click()
+    sidebar.expect_stars(2, 4)
+    # The key is for the panel that was used last.
+    artist.press("3")
+    sidebar.star(1, 5).click()
+    sidebar.note(1).fill("warm")
+    expect(artist.note(1)).to_have_value("warm")
+    artist.note(1).fill("warm light")
+
+    ours, session = artist.tab, artist.session
+    artist.build({"1": node(EDITOR, session_id=f"{session} b")})
+    expect(sidebar.root).to_contain_text("No runs yet")
+    sidebar.press("1")
+    release()
+    eventually(lambda: (artist.stored(), artist.stored("notes")[0]) == ([5, 3, 0, 0], "warm light"))
+    artist.show_tab(ours)
+    sidebar.expect_stars(2, 3)
+    expect(sidebar.note(1)).to_have_value("warm light")

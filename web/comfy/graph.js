@@ -10,7 +10,7 @@ import { READER, WRITER } from "./kinds.js";
 /** @typedef {{node: GraphNode, widget?: Widget}} Stop */
 
 /** The id that links give to a subgraph's own inputs. */
-const SUBGRAPH_INPUTS = "-10";
+export const SUBGRAPH_INPUTS = "-10";
 const PASSES_SESSION_ON = [READER, WRITER];
 
 /**
@@ -63,7 +63,7 @@ export function trail(node, name, around, depth = 0) {
  * @param {Graph | undefined} graph
  * @param {number | null | undefined} id
  */
-function linkOf(graph, id) {
+export function linkOf(graph, id) {
   return id == null ? undefined : graph?.links.get(id);
 }
 

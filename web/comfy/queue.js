@@ -4,7 +4,7 @@ import { mayHaveBatches, wholeBatches } from "./batches.js";
 import { targetsOf } from "./jobs.js";
 
 /** @import { Api, App } from "../../types/comfy.js" */
-/** @import { Graph } from "../../types/graph.js" */
+/** @import { Accepted, Graph } from "../../types/graph.js" */
 /** @import { Resets } from "./resets.js" */
 
 /**
@@ -35,6 +35,19 @@ export function onRunPressed(app, pressed) {
   app.queuePrompt = (...given) => {
     if (app.extensionManager.queueSettings.mode === "disabled") pressed();
     return queue(...given);
+  };
+}
+
+/**
+ * @param {Api} api
+ * @param {(answer: Promise<Accepted>) => void} sent
+ */
+export function onJobSent(api, sent) {
+  const send = api.queuePrompt.bind(api);
+  api.queuePrompt = (...given) => {
+    const answer = send(...given);
+    sent(answer);
+    return answer;
   };
 }
 

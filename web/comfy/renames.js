@@ -1,3 +1,5 @@
+import { amendStep } from "./steps.js";
+
 /** @import { App, Tab } from "../../types/comfy.js" */
 /** @import { Graph, SavedGraph } from "../../types/graph.js" */
 /** @import { Names } from "./names.js" */
@@ -54,8 +56,7 @@ export class Renames {
     delete this.#graph().extra[MISSED];
     for (const [from, to] of renames) this.#names.rename(from, to);
     // As an undo step of its own, this would be undone and made again for ever.
-    tracker.activeState = JSON.parse(JSON.stringify(this.#graph().serialize()));
-    tracker.updateModified();
+    amendStep(tracker, this.#graph());
   }
 }
 

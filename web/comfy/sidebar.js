@@ -25,7 +25,9 @@ export class Sidebar {
   /** @type {Panel | undefined} Made when the tab is first opened. */
   #panel;
   #holder = el("div", { class: "sm-holder" });
-  #element = el("div", { class: "sm-root sm-sidebar" }, this.#holder);
+  /** Below the panel, so that a notice moves no star from under the pointer. */
+  notices = el("div", { class: "sm-flagged", role: "group", "aria-label": "Problems in this workflow" });
+  #element = el("div", { class: "sm-root sm-sidebar" }, this.#holder, this.notices);
 
   /**
    * @param {App} app
@@ -54,7 +56,9 @@ export class Sidebar {
     addEventListener("keydown", (event) => this.#takeFirstRating(event), true);
   }
 
-  open() {
+  /** @param {GraphNode} node The one whose session to show. */
+  open(node) {
+    this.#followed = node;
     this.#app.extensionManager.sidebarTab.activeSidebarTabId = TAB;
   }
 

@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 class Server:
     def __init__(self, store: Path, outputs: Path) -> None:
         self.process, url = announced_address([sys.executable, "-c", SERVER, store, outputs])
-        self._root = url.removesuffix("page")
+        self._root = f"{url}/session_memory/"
 
     def ask(self, route: str, **body: object) -> Any:
         status, answer = fetch(self._root + route, body or None)

@@ -166,6 +166,7 @@ def test_a_page_that_goes_quiet_ends_its_job(api, tmp_path, monkeypatch):
     data = save(tmp_path / "a.png", 10).read_bytes()
     job = announce(api, {"a.png": data, "b.png": data})
     api.ask("upload_picture", data, BINARY, job=job["job"], file=0)
+    eventually(lambda: api.get("jobs")["running"][0]["done"])
     monkeypatch.setattr(uploads, "PATIENCE_SECONDS", 0)
     assert ("stopped sending" in ended(api, job)["error"], greys_in()) == (True, [10])
 

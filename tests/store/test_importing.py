@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps
 
+from comfyui_session_memory.session_core.graph.host import Execution
+from comfyui_session_memory.session_core.graph.workflow import Workflow
 from comfyui_session_memory.session_core.model import limits
 from comfyui_session_memory.session_core.store import (
     archives,
@@ -24,6 +26,8 @@ from comfyui_session_memory.session_core.store import (
 )
 from comfyui_session_memory.session_core.store.picture_files import LEDGER
 from comfyui_session_memory.session_memory import Favorites
+from support import metadata
+from support.graphs import node
 from support.nodes import another_worker, greys, judge, load, rate, read, review, stored, write
 from support.old_pictures import bring_in, counts, fill, greys_in, pictures, save, snapshot, stars_in
 
@@ -69,6 +73,16 @@ def test_favourites_have_five_stars_with_no_time_and_runs_are_of_a_size_to_rate(
     prompts = [prompt for run in another_worker().load().runs.values() for prompt in run.prompts]
     assert [(prompt.rating, prompt.judged_at) for prompt in prompts] == [(5, 0)] * 50
     assert max(len(run.texts) for run in load().runs.values()) <= imported_runs.PICTURES_PER_RUN
+
+
+def test_stars_come_from_xmp_unless_all_are_favourites_and_bad_metadata_costs_no_picture(old):
+    packet = '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="2"/>'
+    save(old / "a.jpg", 10, xmp=packet.encode())
+    parameters = metadata.text("parameters", "an owl\nSteps: 20, Sampler: Euler, CFG scale: 7, Seed: 42")
+    (old / "b.png").write_bytes(metadata.png(metadata.chunk(b"iCCP", b"broken\0\7"), parameters, last=True))
+    assert (bring_in(old).unrated, stars_in(), load().runs[1].texts) == (1, [2, 0], ("", "an owl"))
+    assert (bring_in(old, 5, "t").unrated, stars_in("t")) == (0, [5, 5])
+    assert Image.open(pictures()[0].path).info.keys().isdisjoint({"xmp", "exif"})
 
 
 @pytest.mark.parametrize("ending", ["jpg", "png", "webp"])
@@ -325,3 +339,13 @@ def test_favorites_gives_the_artists_own_first_and_linked_originals_while_they_l
         prompts, images, _ = Favorites().pick("s", 4, 5)
         assert (prompts, [image.shape[2] for image in images]) == (["a fox", "an owl"], [16, width])
         file.unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize(("outputs", "expected"), [([1], [2, 1, 0]), ([0, 1], [0])])
+def test_favorites_gives_pictures_with_no_prompt_unless_prompts_are_wanted(old, studio, outputs, expected):
+    fill(old, 3)
+    save(old / "picture_0.png", 0, "an owl")
+    bring_in(old, 5)
+    graph = {"1": node("SessionMemory_Favorites"), "2": node("Use", **{f"in{at}": ["1", at] for at in outputs})}
+    studio.host.execution = lambda: Execution("job", "1", Workflow.from_api(graph))
+    assert [round(float(image.mean()) * 255) for image in Favorites().pick("s", 4, 5)[1]] == expected

@@ -29,6 +29,7 @@ from comfyui_session_memory.session_memory import Favorites, Pick, PromptList
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
+import speed_history
 import speed_import
 import speed_pictures
 from baseline import Baseline
@@ -200,6 +201,7 @@ class Bench:
             page = chromium.new_page()
             page.goto(f"{self.server.url}{serving.PAGE}?session=s")
             page.get_by_role("button", name="History").click()
+            page.wait_for_selector(".sm-runs")
             return sorted(page.evaluate(script, self.runs))
 
     def serve_command(self) -> None:
@@ -323,6 +325,7 @@ def main() -> None:
         "import": lambda folder: speed_import.compare(folder, args.files),
         "scale": lambda folder: scale(folder, args.sizes, not args.no_browser),
         "browsing": lambda folder: browsing(folder, max(args.sizes)),
+        "history": lambda folder: speed_history.measure(folder, not args.no_browser),
         "memory": memory,
         "start-up": start_up,
     }

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..learning import asking, similarity
 from ..learning.examples import Candidate
 from ..model.errors import Conflict, NotFound
+from ..model.feedback import NO_VERDICT
 from ..model.priority import yielding
 from ..nodes import lessons, sight
 from ..nodes.studio import Studio
@@ -105,5 +106,5 @@ class Ranking:
 
 def _standing(entry: Entry) -> tuple[bool, bool]:
     """Whether it is flawed, and whether it is rated."""
-    verdict = entry.verdict
+    verdict = entry.verdict if entry.run.feedback else NO_VERDICT
     return verdict.flawed, bool(verdict.rating)

@@ -24,7 +24,9 @@ p { margin: 2px 0 0; font-size: 0.85em; white-space: pre-wrap; }
 @page { margin: 12mm; }
 @media print {
   body { padding: 0 8px; font-size: 9pt; }
-  figure { padding-bottom: 14px; }
+  figure { padding-bottom: 10px; }
+  /* Four rows and the title fit on A4 and on Letter. */
+  a { padding-top: 85%; }
 }
 @media print and (orientation: landscape) { figure { width: 25%; } }
 """

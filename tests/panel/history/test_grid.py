@@ -183,3 +183,23 @@ def test_an_import_waits_behind_update_while_the_artists_own_runs_come(simple):
     expect(simple.root.get_by_role("button", name="Update")).to_be_hidden()
     simple.root.get_by_label("Source").select_option(label="Imported")
     expect(headings).to_have_text(["Run 4"])
+
+
+@pytest.mark.parametrize(("width", "height"), [(300, 560), (1366, 650)])
+def test_in_a_sidebar_or_on_a_laptop_every_control_is_in_view(simple, width, height):
+    add_imported(3)
+    judge(1, 1, 0, 5)
+    simple.page.set_viewport_size({"width": width, "height": height})
+    simple.press("m")
+    expect(simple.star(1, 5)).to_be_in_viewport(ratio=1)
+    simple.click("History")
+    simple.root.get_by_label("Order").select_option(label="Most informative")
+    expect(simple.root).to_contain_text("14 results")
+    judge(1, 2, 0, 5)
+    for name in ("Update", "Rate these", "Export selection", "Clear the focus", "Save Feedback"):
+        expect(simple.root.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    for shown in (simple.root.get_by_label("Source"), tiles_of(simple).first, tiles_of(simple).nth(1)):
+        expect(shown).to_be_in_viewport(ratio=1)
+    assert simple.accessibility_faults() == []
+    simple.click("Export selection")
+    expect(simple.dialog.get_by_role("button", name="Download zip")).to_be_in_viewport(ratio=1)

@@ -46,10 +46,13 @@ export class Rows {
    * @param {boolean} fromTheTop
    */
   show(runs, fromTheTop) {
-    if (fromTheTop) this.#place = undefined;
+    if (fromTheTop) {
+      this.#place = undefined;
+      this.#reach(0);
+    }
     const passed = runs.filter(([run]) => run > (this.#place?.run ?? Infinity)).length;
     this.#runs = runs;
-    this.#reach(passed + 2 * AT_ONCE);
+    this.#reach(Math.max(this.#rows.size, passed + 2 * AT_ONCE));
     this.draw();
     this.returnToPlace();
   }

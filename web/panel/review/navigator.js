@@ -30,7 +30,7 @@ export class Navigator {
     this.#imported = el(
       "div",
       { class: "sm-row sm-navigator" },
-      el("span", { class: "sm-muted sm-grow sm-one-line" }, "Imported pictures"),
+      el("span", { class: "sm-muted sm-grow sm-one-line" }, "Imported"),
       button("Rate the most informative", onRateInformative, {
         title: "Those from the whole session whose rating teaches the most, one after another",
       }),

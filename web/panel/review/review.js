@@ -76,6 +76,7 @@ export class Review {
     this.#navigator.show();
     setText(this.#gone, gone ? `This run is no longer in ${feed.session}: it has been deleted or reset.` : "");
     this.#grid.classList.toggle("sm-leaving", phase === "stalled");
+    this.#grid.classList.toggle("sm-many", prompts.length > 8);
     this.#grid.dataset.prompts = String(prompts.length);
     this.#grid.dataset.passes = String(Math.min(3, Math.max(0, ...prompts.map((prompt) => prompt.pictures.length))));
     for (const prompt of prompts) this.#cards.get(prompt.number)?.show(prompt, selected);

@@ -4,8 +4,8 @@ from support.imported import add_imported
 from support.nodes import greys, judge, rate, review, write
 
 
-def own_run():
-    write()
+def own_run(first="a red fox"):
+    write([first, "a grey owl"])
     review([greys(10, 20)])
 
 
@@ -15,7 +15,7 @@ def test_an_import_is_not_in_the_way_of_the_artists_own_runs(api):
     assert [alone[key] for key in ("run", "imported", "previous", "latest", "imported_runs")] == [2, True, 1, 0, 2]
     own_run()
     add_imported(48)
-    own_run()
+    own_run("a kite")
     add_imported(1)
     ways = [[api.get("run", session="s", run=run)[way] for way in ("previous", "next", "latest")] for run in (3, 5, 6)]
     assert ways == [[None, 6, 6], [4, 6, 6], [3, None, 6]]
@@ -94,7 +94,7 @@ def test_a_bad_argument_is_named(api, route, name, bad):
 
 def test_a_run_tells_of_the_focus_while_there_is_one(api):
     own_run()
-    own_run()
+    own_run("a kite")
     api.post("focus", session="s", run=1, prompt=2, image=0)
     focus, picture = api.get("run", session="s")["focus"], api.get("run", session="s", run=1)["prompts"][1]["images"][0]
     assert [focus[key] for key in ("run", "number", "picture", "text", "url")] == [1, 2, 0, "a grey owl", picture]

@@ -156,7 +156,7 @@ def test_a_long_grid_holds_only_what_is_near_and_keeps_its_place(page, api):
     panel.root.get_by_label("Filter by stars").select_option(label="Unrated")
     expect(panel.root).to_contain_text("1,200 results")
     page.route("**/prompts?*", lambda route: route.abort())
-    panel.root.locator(".sm-scroll").evaluate("list => list.scrollTop = list.scrollHeight")
+    panel.root.locator(".sm-history .sm-scroll").evaluate("list => list.scrollTop = list.scrollHeight")
     expect(panel.root).to_contain_text("not answering")
     page.unroute_all()
     expect(tiles_of(panel).last).to_have_accessible_name("Run 1, prompt 24, image 1")

@@ -33,8 +33,8 @@ class Reader:
     OUTPUT_TOOLTIPS = (
         "The summary of every run, whole. It holds no ratings.",
         "REPLICATE and AVOID directives and notes, each quoting its prompt.",
-        "How many runs have been stored since the last reset.",
-        "The session's name, for the Writer.",
+        "How many runs have been stored since the last reset, without imported ones.",
+        "The session's name. Wire it to the Writer, so that both are on one session.",
         "base_prompt, rules, learned traits, notes, best prompts and what has been tried. Wire this into the LLM.",
         "The traits you like, as tags. With no LLM, join them to the positive prompt.",
         "The traits you dislike, as tags, for the negative prompt.",

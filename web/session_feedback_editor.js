@@ -14,6 +14,7 @@ import { Renames } from "./comfy/renames.js";
 import { Resets } from "./comfy/resets.js";
 import { Sidebar } from "./comfy/sidebar.js";
 import { openInNewTab } from "./comfy/tabs.js";
+import { frameTemplate } from "./comfy/templates.js";
 import { openWorkspace } from "./panel/browser.js";
 import { sameSession } from "./panel/state/client.js";
 import { el } from "./panel/widgets/dom.js";
@@ -124,6 +125,7 @@ app.registerExtension({
   },
   afterConfigureGraph() {
     names.claimTemplate();
+    frameTemplate(app);
     resets.switchAllOff();
     follow();
   },

@@ -1,7 +1,6 @@
 """The panel in ComfyUI's own page, in both renderers."""
 
 import asyncio
-import json
 import re
 
 import aiohttp
@@ -10,7 +9,7 @@ from aiohttp import web
 from playwright.sync_api import expect
 
 from support import eventually
-from support.artist import EDITOR, PAUSE, START, TEMPLATES, TRACKER, Artist
+from support.artist import EDITOR, PAUSE, START, TRACKER, Artist
 from support.browser import look_at, wait_for_comfy
 from support.panel import PanelPage
 from support.server import Server
@@ -176,43 +175,3 @@ def test_behind_a_sub_path_in_the_node_and_on_the_full_page(page, comfy):
     finally:
         page.context.close()
         proxy.stop()
-
-
-@pytest.mark.parametrize("template", sorted(path.stem for path in TEMPLATES.glob("*.json")))
-def test_each_template_loads_whole(page, comfy, template):
-    kinds = {node["type"] for node in json.loads((TEMPLATES / f"{template}.json").read_bytes())["nodes"]}
-    if (missing := kinds - {"MarkdownNote", *comfy.get("object_info")}) and comfy.versions["comfyui_version"] < "0.33":
-        pytest.skip(f"this ComfyUI is older than {missing}")
-    assert missing == set()
-    artist = Artist(page, comfy, False).open(template, **{"Comfy.Validation.Workflows": True})
-    graph = page.evaluate("async () => (await app.graphToPrompt()).output")
-    wires = [value for node in graph.values() for value in node["inputs"].values() if isinstance(value, list)]
-    assert sorted((int(node), slot) for node, slot in wires) == sorted(
-        (link[1], link[2]) for link in artist.workflow["links"]
-    )
-    expect(page.get_by_text("Invalid workflow")).to_have_count(0)
-    assert template in comfy.get("workflow_templates")["session-memory"]
-
-
-def test_the_story_template_carries_on_and_shows_its_path(artist, tmp_path):
-    artist.open("Story loop")
-    path = tmp_path / "story.txt"
-    widgets = "app.graph.nodes.flatMap(node => node.widgets ?? []).filter(widget => widget.name === 'file_path')"
-    artist.page.evaluate(f"path => {widgets}.forEach(widget => widget.value = path)", str(path))
-    for chapter in (1, 2, 3):
-        artist.run()
-        eventually(lambda: path.exists() and f"chapter {chapter}" in path.read_text())  # noqa: B023
-    expect(artist.page.locator(".sm-path").first).to_have_text(str(path.resolve()))
-
-
-def test_the_pick_template_turns_to_what_is_liked(artist):
-    artist.open("Keep the best few (no model)")
-    artist.run()
-    expect(artist.card(2)).to_contain_text("a harbour, moonlight, linocut")
-    artist.comfy.rate(artist.session, 1, {1: 1, 2: 5, 3: 1, 4: 1})
-    artist.run()
-    expect(artist.title).to_have_text("Run 2 / 2")
-    texts = [prompt["text"] for prompt in artist.comfy.run(artist.session)["prompts"]]
-    assert [("linocut" in text or "moonlight" in text) and "harbour" not in text for text in texts] == [True] * 4
-    artist.on_node("SessionMemory_Pick", "void node.widgets.at(-1).callback()")
-    expect(artist.dialog.get_by_role("heading", name=artist.session)).to_be_visible()

@@ -46,11 +46,11 @@ def test_each_opening_of_a_template_has_names_of_its_own_and_keeps_them(page, co
     given = []
     for path in 2 * sorted(TEMPLATES.glob("*.json")):
         load_workflow(page, json.loads(path.read_bytes()))
-        (name,) = names(page)
-        given.append(name)
+        assert len(names(page)) == (2 if path.stem == "Story loop" else 1)
+        given += names(page)
     assert len(set(given)) == len(given)
 
-    load_workflow(page, json.loads((TEMPLATES / f"{START}.json").read_bytes()))
+    load_workflow(page, json.loads(START.read_bytes()))
     first = names(page)
     artist.undo_an_edit()
     load_workflow(page, page.evaluate("JSON.parse(JSON.stringify(app.graph.serialize()))"))

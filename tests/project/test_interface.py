@@ -91,7 +91,8 @@ def test_links_in_the_docs_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-def test_every_template_has_a_picture():
+def test_every_template_is_listed_and_has_a_picture():
     templates = list(ROOT.glob("example_workflows/*.json"))
-    assert len(templates) == 6
+    listed = (ROOT / "docs" / "nodes.md").read_text("utf-8")
+    assert templates and all(f"| {template.stem} |" in listed for template in templates)
     assert all(template.with_suffix(".jpg").exists() for template in templates)

@@ -6,7 +6,7 @@ import secrets
 
 import pytest
 
-from . import ROOT, eventually
+from . import FIXTURES, ROOT, eventually
 from .browser import load_workflow, look_at, open_comfy
 from .panel import PanelPage
 
@@ -15,7 +15,8 @@ EDITOR = "SessionMemory_FeedbackEditor"
 WORKFLOWS = "app.extensionManager.workflow"
 TRACKER = f"{WORKFLOWS}.activeWorkflow.changeTracker"
 TEMPLATES = ROOT / "example_workflows"
-START, PAUSE = "Start here (no model)", "Pause, pick and upscale"
+START, PAUSE = (FIXTURES / "workflows" / f"{name}.json" for name in ("loop", "pause"))
+"""Workflows as users have saved them, whose replies and pictures are the same on every run."""
 BUILD = """graph => {
     const nodes = {};
     for (const [at, [id, { class_type: kind }]] of Object.entries(graph).entries()) {
@@ -43,10 +44,10 @@ class Artist(PanelPage):
             pytest.skip("this front end has no Nodes 2.0")
         return self
 
-    def open(self, template, url=None, **settings):
+    def open(self, path, url=None, **settings):
         self.start(url, **settings)
-        text = (TEMPLATES / f"{template}.json").read_text("utf-8")
-        self.workflow = json.loads(re.sub("first_try|pause_and_pick|local_llm|hosted_llm|best_few", self.session, text))
+        text = path.read_text("utf-8")
+        self.workflow = json.loads(re.sub("first_try|pause_and_pick", self.session, text))
         load_workflow(self.page, self.workflow)
         look_at(self.page, EDITOR)
         return self

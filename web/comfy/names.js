@@ -16,7 +16,17 @@ const READER_SETTINGS = [
   "inherit_from",
 ];
 const SEPARATOR = /([,，、;\n])/;
-const TEMPLATE_NAMES = ["first_try", "pause_and_pick", "local_llm", "hosted_llm", "best_few", "story.txt"];
+const TEMPLATE_NAMES = [
+  "the_loop",
+  "favorites",
+  "story",
+  "first_try",
+  "pause_and_pick",
+  "local_llm",
+  "hosted_llm",
+  "best_few",
+  "story.txt",
+];
 
 /** Which session each node of the open workflow is on. */
 export class Names {

@@ -7,6 +7,7 @@ heard.jsonl. While a file named `hold` exists, decoding waits.
 import json
 import time
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -107,6 +108,13 @@ async def hosted(cls, prompt, system_prompt="", **settings):
     return (reply_to(f"{system_prompt}\n{prompt}"),)
 
 
+def stand_in_for_service(node):
+    """It is then no API node, for which a front end would ask to sign in."""
+    schema = node.define_schema
+    node.define_schema = classmethod(lambda cls: replace(schema(), is_api_node=False, price_badge=None))
+    node.execute = classmethod(hosted)
+
+
 def overheard(execute):
     """The canned templates' stand-in for an LLM runs as it is."""
 
@@ -123,7 +131,7 @@ nodes.VAELoader.load_vae = lambda self, **_: (Vae(),)
 nodes.CLIPLoader.load_clip = lambda self, clip_name, type, **_: (Qwen(type) if "qwen_3" in clip_name else Encoder(),)
 extract = nodes.NODE_CLASS_MAPPINGS["RegexExtract"]
 extract.execute = overheard(extract.execute)
-for node in nodes.NODE_CLASS_MAPPINGS.values():
-    if getattr(node, "RELATIVE_PYTHON_MODULE", "").startswith("comfy_api_nodes"):
-        node.execute = classmethod(hosted)
+# Older ComfyUIs lack it.
+if hosted_llm := nodes.NODE_CLASS_MAPPINGS.get("OpenRouterLLMNode"):
+    stand_in_for_service(hosted_llm)
 (BASE / "stood_in").touch()

@@ -55,7 +55,7 @@ class Newcomer(Artist):
         kinds = {node["type"] for node in ALL[name]["nodes"]} - {"MarkdownNote"}
         if (missing := kinds - known.keys()) and self.comfy.versions["comfyui_version"] < "0.33":
             pytest.skip(f"this ComfyUI is older than {missing}")
-        assert [kind for kind in kinds if known[kind].get("deprecated")] == []
+        assert [kind for kind in kinds if known[kind].get("deprecated") or known[kind].get("api_node")] == []
         assert name in self.comfy.get("workflow_templates")["session-memory"]
         for file in ("heard.jsonl", "hold", "holding", "failure"):
             (self.comfy.base / file).unlink(missing_ok=True)
@@ -121,6 +121,7 @@ def user(laptop, comfy):
     comfy.post("queue", clear=True)
     comfy.post("interrupt")
     newcomer.settle()
+    laptop.unroute_all()
     laptop.keyboard.press("Escape")
 
 

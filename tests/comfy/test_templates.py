@@ -69,7 +69,7 @@ class Newcomer(Artist):
         self.session = self.widget(EDITOR, "session_id")
         return self
 
-    def start(self):
+    def queue(self):
         with self.page.expect_response("**/prompt") as answer:
             self.run()
         assert answer.value.ok and not answer.value.json()["node_errors"], answer.value.text()
@@ -77,7 +77,7 @@ class Newcomer(Artist):
 
     def finish(self):
         """Presses Run, and waits until the job has succeeded or is waiting for a review."""
-        job = self.start()
+        job = self.queue()
         eventually(lambda: self.comfy.pauses() or self.comfy.get(f"history/{job}"), 90)
         return self.comfy.pauses() or self.comfy.outputs(job)
 
@@ -191,14 +191,14 @@ def test_they_reach_it_after_a_batch_whose_last_pass_was_cancelled(user, name):
         eventually((comfy.base / "holding").exists, 90)
     else:
         user.set_widget(EDITOR, "mode", "blocking")
-        user.start()
+        user.queue()
         eventually(comfy.pauses, 90)
     liked = user.teach()
     comfy.post("interrupt")
     user.settle()
     hold.unlink(missing_ok=True)
 
-    user.start()
+    user.queue()
     eventually(lambda: comfy.run(user.session)["run_count"] == 2 and len(user.prompts()[3]["pictures"]) == 2, 90)
     _, after = user.heard("llm")
     assert_taught(after, liked)
@@ -233,7 +233,7 @@ def test_negatives_go_to_their_own_encoder_and_into_the_pictures_workflow(user, 
 def test_an_unlisted_failure_stops_the_job_and_is_shown(user, name):
     comfy = user.choose(name).comfy
     (comfy.base / "failure").write_text("Your plan has run dry.")
-    _, error = comfy.result(user.start())["status"]["messages"][-1]
+    _, error = comfy.result(user.queue())["status"]["messages"][-1]
     assert "Your plan has run dry." in error["exception_message"]
     assert (comfy.run(user.session)["run_count"], user.heard("encoder")) == (0, [])
 

@@ -18,7 +18,8 @@ DIRECTIONS = ("balanced", "explore", "refine", "continue")
 RECENT = 24
 """What sets a prompt apart is judged against so many of the latest, and of the best."""
 MOST_DISLIKED = 6
-EXPLORING_EXAMPLES = 2
+FEW_EXAMPLES = 2
+"""Once looks are known, more whole prompts add nothing to them, and a small LLM copies them."""
 STORY_EXAMPLES = 3
 NEW_LOOK_EVERY = 4
 """So many prompts, in runs of one or two."""
@@ -74,9 +75,9 @@ class Wording:
 
 
 WORDING = {
+    "best": Wording("Prompts the artist loved. Match their style, not their subjects:"),
     "tried": Wording("Scenes already made, so choose others:"),
     "worst": Wording("The artist disliked prompts with:"),
-    "best": Wording("Prompts the artist loved. Match their style, not their subjects:"),
     "notes": Wording("The artist's notes:"),
     "avoid": Wording("Never use:", ", "),
     "direction": Wording("", ""),
@@ -87,7 +88,7 @@ WORDING = {
     "rules": Wording("Always follow these rules:"),
     "format": Wording("", ""),
 }
-"""The sections, in the order they are read."""
+"""The sections, in the order they are read. An LLM follows the last most closely, and copies the first least."""
 
 _DIRECTED = {
     "refine": {"best": Wording("Prompts the artist loved:")},
@@ -224,7 +225,9 @@ def _items(
     worst.sort(key=attrgetter("came_rated", "rating"))
     recent, loved = ({prompt.text for prompt in islice(some, RECENT)} for some in (lessons.made(), best))
     gists = Gists(recent, loved, wished.wanted)
-    examples = islice(_varied(best, wished.avoid, direction), EXPLORING_EXAMPLES if direction == "explore" else None)
+    is_brief = direction == "explore" or (direction == "balanced" and sum(map(len, wished.looks)) > 1)
+    quoted = min(len(best), FEW_EXAMPLES) if is_brief else len(best)
+    examples = islice(_varied(best, wished.avoid, direction), quoted)
     return {
         "direction": ([REQUESTS[direction]], 0),
         "experiment": (_experiment(lessons.made_count, count), 0),
@@ -235,7 +238,7 @@ def _items(
         "looks": (map(" or ".join, wished.looks), len(wished.looks)),
         "avoid": (wished.avoid, len(wished.avoid)),
         "notes": ((_note(prompt, gists.scene(prompt.text)) for prompt in reversed(noted)), len(noted)),
-        "best": ((" ".join(prompt.text.split()) for prompt in examples), len(best)),
+        "best": ((" ".join(prompt.text.split()) for prompt in examples), quoted),
         "worst": (islice(_distinct(gists.faults(prompt.text) for prompt in worst), MOST_DISLIKED), len(worst)),
         "tried": (_distinct(gists.scene(prompt.text) for prompt in lessons.made()), lessons.made_count),
     }

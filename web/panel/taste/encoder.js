@@ -56,7 +56,8 @@ export class Encoder {
     this.#startedHere = false;
     // The focus would fall to the page, and the next key act on the graph.
     /** @type {HTMLElement | null} */ (this.element.closest("[tabindex]"))?.focus({ preventScroll: true });
-    this.#box.hidden = true;
+    // The node and the sidebar may each be showing it.
+    for (const offer of document.querySelectorAll(".sm-offer .sm-encoder")) offer.toggleAttribute("hidden", true);
   }
 
   async #start() {

@@ -5,6 +5,7 @@ import pytest
 
 from comfyui_session_memory.session_core.learning import briefing
 from comfyui_session_memory.session_core.learning.briefing import DIRECTIONS, Options, brief
+from comfyui_session_memory.session_core.learning.looks import Look
 from comfyui_session_memory.session_core.model.session import Session
 from comfyui_session_memory.session_core.nodes.lessons import lessons_of
 from comfyui_session_memory.session_core.text import tokens
@@ -75,10 +76,21 @@ def test_the_best_prompts_are_varied():
     assert "an owl in a bell tower" in examples
 
 
+def quoted(told):
+    return told.text.partition("\n\n")[0].count("\n- ")
+
+
+def test_once_looks_are_known_two_prompts_are_quoted_and_they_come_first():
+    looks = [Look("moonlight", "light", 1, 0.9, ()), Look("film grain", "texture", 1, 0.9, ())]
+    without, with_looks = (brief(lessons_of(big_session(), seen), Options()) for seen in ((), looks))
+    assert with_looks.text.startswith(briefing.WORDING["best"].heading)
+    assert quoted(with_looks) == 2 < quoted(without) and with_looks.tokens > 900
+
+
 def test_direction_shifts_the_budget_between_examples_and_subjects():
     session = big_session()
     explore, refine = (brief(lessons_of(session), Options(500, direction)) for direction in ("explore", "refine"))
-    assert explore.left_out["best"] > refine.left_out["best"]
+    assert quoted(explore) == 2 < quoted(refine)
     assert explore.left_out["tried"] < refine.left_out["tried"]
     assert "close variations" in refine.text
     assert "new subjects" in explore.text

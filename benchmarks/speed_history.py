@@ -28,7 +28,7 @@ _FLING = """async ([pixels, count]) => {
     for (let last = await new Promise(requestAnimationFrame); frames.length < count; ) {
         list.scrollTop += pixels;
         const now = await new Promise(requestAnimationFrame);
-        frames.push(now - last);
+        frames.push([now - last, Boolean(list.querySelector("img"))]);
         last = now;
     }
     return frames;
@@ -77,8 +77,8 @@ class Bench:
             "Most promising": first_screen(order="promising"),
         }
 
-    def frames(self, order: str) -> list[float]:
-        """The milliseconds that each frame takes while History is flung down, shortest first."""
+    def fling(self, order: str) -> tuple[float, float, str]:
+        """The median and the 99th percentile of the frames' milliseconds, and how many frames had any tiles drawn."""
         from support.browser import chromium
 
         with chromium() as browser:
@@ -87,7 +87,8 @@ class Bench:
             page.get_by_role("button", name="History").click()
             page.get_by_label("Order").select_option(label=order)
             page.wait_for_selector(f".sm-history .sm-{'runs' if order == 'Newest first' else 'grid'} img")
-            return sorted(page.evaluate(_FLING, [FLUNG_PIXELS, FLUNG_FRAMES]))
+            times, drawn = zip(*sorted(page.evaluate(_FLING, [FLUNG_PIXELS, FLUNG_FRAMES])), strict=True)
+        return float(median(times)), float(times[len(times) * 99 // 100]), f"{sum(drawn) / len(drawn):.0%}"
 
     @contextmanager
     def importing(self) -> Iterator[None]:
@@ -124,10 +125,9 @@ def measure(folder: Path, with_browser: bool, pictures: int = PICTURES) -> None:
     for name, times in results.items():
         row(name, *times)
     if with_browser:
-        table("Flinging it: ms a frame", "Median", "99% within", "Median during an import", "99% within")
+        table(f"Flung at {FLUNG_PIXELS} px a frame", "Median frame, ms", "99% within, ms", "Frames with tiles")
         for order in ("Newest first", "Most informative"):
-            at_rest = bench.frames(order)
+            row(order, *bench.fling(order))
             with bench.importing():
-                both = (at_rest, bench.frames(order))
-            row(order, *(float(one) for frames in both for one in (median(frames), frames[len(frames) * 99 // 100])))
+                row("the same during an import", *bench.fling(order))
     bench.server.stop()

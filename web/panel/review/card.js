@@ -90,7 +90,7 @@ export class Card {
     this.element.classList.toggle("sm-active", active);
     this.element.tabIndex = active ? 0 : -1;
     const { run, aim } = this.#cursor;
-    setText(this.#text, prompt.text || "(This prompt's text was not kept.)");
+    setText(this.#text, prompt.text || (run?.dropped ? "(This prompt's text was not kept.)" : "(No prompt)"));
     this.#more.hidden = this.copy.hidden = Boolean(run?.imported && !prompt.text);
     this.#moreOfPrompt.hidden = prompt.pictures.length > 0;
     this.#moreOfPrompt.setAttribute("aria-pressed", String(aim.isAt(run, itemsOf([prompt])[0])));

@@ -66,6 +66,12 @@ def find(blocks: Sequence[Block], prompt_starts: Collection[int] = ()) -> list[N
     return found
 
 
+def only_sounds_so(blocks: Sequence[Block]) -> bool:
+    """Whether a lone line's first words are a prompt's and no label's: "inverted negative: a harbour"."""
+    only = blocks[0] if len(blocks) == 1 else None
+    return bool(only and only.role is Role.NEGATIVE and only.name[:1].islower() and not _MENTION.match(only.name))
+
+
 def _goes_on(blocks: Sequence[Block], at: int, end_of_aside: int) -> bool:
     block, above = blocks[at], blocks[at - 1]
     if block.role is Role.NEGATIVE and block.kind is not Kind.FENCE:
@@ -138,7 +144,7 @@ def parted(pair: Pair) -> Pair:
     if not _MENTION.search(pair.positive):
         return pair
     text = pair.positive
-    if found := find(blocks := outline.read(text)):
+    if not only_sounds_so(blocks := outline.read(text)) and (found := find(blocks)):
         taken = places(found)
         text = bodies.text(bodies.trimmed([block for block in blocks if block.at not in taken]))
     trailing = [_to_its_end(label) for label in _IN_MID_LINE.finditer(text)]

@@ -44,6 +44,8 @@ def _read(text: str, count: int) -> list[Pair]:
     # "Scene 1" is a label only if there is something for it to label.
     if len(outlined) == 1 and outlined[0].name and not outlined[0].text and not talk.ends_in_colon(text):
         return [Pair(text)]
+    if negatives.only_sounds_so(outlined):
+        return [Pair(text)]
     found = sections.find(asides.removed(outlined))
     if len(found) == 1:
         found = negatives.ended_by(found[0])

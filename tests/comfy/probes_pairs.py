@@ -16,4 +16,4 @@ class Pair:
 
 
 # Not a literal, which Manager would list as one of the pack's nodes.
-NODE_CLASS_MAPPINGS = dict(ProbePair=Pair)
+NODE_CLASS_MAPPINGS = {f"Probe{node.__name__}": node for node in [Pair]}

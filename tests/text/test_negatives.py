@@ -109,6 +109,7 @@ def test_a_negative_alone_is_no_prompt(reply, count):
     "prompt",
     [
         "Film negative: a harbour at night",
+        "inverted negative: a harbour at night",
         "a scratched glass negative: two sisters, 1890",
         "a fox\nNegative space: wide and white",
         "cyclists who avoid the puddles, negative space",
@@ -118,3 +119,8 @@ def test_a_negative_alone_is_no_prompt(reply, count):
 )
 def test_a_prompt_that_only_sounds_negative_stays_whole(prompt):
     assert replies.read(prompt) == [(prompt, "")]
+    assert replies.split(replies.joined([FOX, prompt, OWL])) == [FOX, prompt, OWL]
+
+
+def test_a_short_prompt_that_runs_into_its_negative_is_not_lost():
+    assert replies.read(f"PROMPT 1: a fox Negative prompt: {BLUR}\nPROMPT 2: {OWL}") == [("a fox", BLUR), (OWL, "")]

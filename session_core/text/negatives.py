@@ -143,8 +143,8 @@ def parted(pair: Pair) -> Pair:
     """With any negative that is still in the prompt's own text taken out of it."""
     if not _MENTION.search(pair.positive):
         return pair
-    text = pair.positive
-    if not only_sounds_so(blocks := outline.read(text)) and (found := find(blocks)):
+    text, blocks = pair.positive, outline.read(pair.positive)
+    if found := [] if only_sounds_so(blocks) else find(blocks):
         taken = places(found)
         text = bodies.text(bodies.trimmed([block for block in blocks if block.at not in taken]))
     trailing = [_to_its_end(label) for label in _IN_MID_LINE.finditer(text)]

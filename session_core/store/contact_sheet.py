@@ -28,7 +28,7 @@ p { margin: 2px 0 0; font-size: 0.85em; white-space: pre-wrap; }
   /* Four rows and the title fit on A4 and on Letter. */
   a { padding-top: 85%; }
 }
-@media print and (orientation: landscape) { figure { width: 25%; } }
+@media print and (orientation: landscape) { figure { width: 25%; } a { padding-top: 70%; } }
 """
 
 

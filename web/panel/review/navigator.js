@@ -58,8 +58,8 @@ export class Navigator {
       isNew && "A new run is ready",
       run.dropped && "Past the Writer's max_runs: only its feedback is kept",
       run.created && when(run.created),
-      run.seeds.length && `seed ${run.seeds.join(", ")}`,
-      run.model,
+      // Imported pictures have nothing in common.
+      ...(run.imported ? [] : [run.seeds.length && `seed ${run.seeds.join(", ")}`, run.model]),
     ];
     setText(this.#details, (this.#details.title = details.filter(Boolean).join(" · ")));
     this.#previous.setAttribute("aria-disabled", String(!run.previous));

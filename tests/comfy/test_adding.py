@@ -71,7 +71,7 @@ def test_a_rating_reaches_the_llm_after_its_own_instructions(artist, tmp_path, i
     before = job(page)
     add(page, READY)
     assert overlaps(page) == []
-    page.locator(".p-toast-message-text").click()
+    page.mouse.click(1300, 540)
     undo(page, before)
 
     add(page, READY)
@@ -138,7 +138,7 @@ def test_a_failure_or_a_change_on_the_way_leaves_the_workflow_as_it_was(page, co
         page.evaluate(f"void ({COMMAND}, {COMMAND})")
     artist.on_node("SaveImage", "void node.disconnectInput(0)")
     release()
-    expect(page.locator(".p-toast-message").last).to_contain_text("changed meanwhile")
+    expect(page.get_by_text("changed meanwhile")).to_be_visible()
     assert job(page).keys() == before.keys()
 
     artist.wire("5", "SaveImage", "images")

@@ -8,6 +8,7 @@ COMMAND = "app.extensionManager.command.execute('SessionMemory.Add')"
 BOXES = """() => {
     const boxes = (graph) => graph.nodes.map((node) => {
         const drawn = graph === app.canvas.graph && document.querySelector(`.lg-node[data-node-id="${node.id}"]`);
+        node.updateArea(app.canvas.ctx);
         const box = [...node.getBounding()];
         if (drawn) [box[2], box[3]] = [drawn.offsetWidth, drawn.offsetHeight];
         return { kind: node.type, box };
@@ -46,7 +47,7 @@ def of_kind(graph, kind):
 
 def add(page, says):
     page.evaluate(COMMAND)
-    expect(page.locator(".p-toast-message").last).to_contain_text(says)
+    expect(page.get_by_text(says).last).to_be_visible()
 
 
 def overlaps(page):

@@ -14,7 +14,7 @@ class Sidebar(PanelPage):
         self.footer = self.root.locator(".sm-footer")
 
     def toggle(self):
-        self.page.locator(".session-memory-tab-button").click()
+        self.page.get_by_role("button", name="Session Memory", exact=True).click()
 
     def open(self):
         self.toggle()

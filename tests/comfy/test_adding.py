@@ -101,6 +101,22 @@ def test_a_computed_prompt_and_frames_in_a_subgraph_become_one_clip(page, comfy)
     assert [picture["video"] for picture in artist.stored("pictures")[0]] == [True]
 
 
+def test_from_the_edit_menu_a_prompt_stays_editable_on_its_subgraph(page, comfy):
+    artist = Artist(page, comfy, False).start()
+    llm, text = node("ProbeTextGenerate", prompt=["8", 0]), node("PrimitiveStringMultiline", value="")
+    artist.build({**text_to_image(["7", 0]), "7": llm, "8": text})
+    outer = f"app.graph.getNodeById('{artist.make_subgraph('7')}')"
+    prompt = f"{outer}.widgets.find(widget => widget.name === 'prompt')"
+    page.evaluate(f"void ({outer}.disconnectInput(0), {prompt}.value = 'Be brief.')")
+    page.locator(".comfy-menu-button-wrapper, .comfyui-logo-wrapper").click()
+    page.get_by_role("menuitem", name="Edit").hover()
+    page.get_by_text("Add Session Memory").click()
+    expect(page.get_by_text(READY)).to_be_visible()
+    assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
+    page.evaluate(f"void ({prompt}.value = 'Be bold.')")
+    assert of_kind(job(page), READER)["base_prompt"] == "Be bold."
+
+
 def test_it_asks_which_result_and_wires_behind_a_bypassed_node(page, comfy):
     graph = text_to_image()
     graph["7"] = node("ProbeNoiseSampler", **{**graph["5"]["inputs"], "seed": 2})

@@ -10,7 +10,7 @@ from support.adding import COMMAND, add, job, node, of_kind, overlaps, text_to_i
 from support.artist import EDITOR, READER, Artist
 from support.sidebar import Sidebar
 
-READY = "Press Run"
+READY = "Press Run, then 1 to 5"
 
 
 def rate_first(artist, sidebar, pictures):
@@ -108,10 +108,13 @@ def test_from_the_edit_menu_a_prompt_stays_editable_on_its_subgraph(page, comfy)
     outer = f"app.graph.getNodeById('{artist.make_subgraph('7')}')"
     prompt = f"{outer}.widgets.find(widget => widget.name === 'prompt')"
     page.evaluate(f"void ({outer}.disconnectInput(0), {prompt}.value = 'Be brief.')")
+    assert of_kind(job(page), "ProbeTextGenerate")["prompt"] == "Be brief."
     page.locator(".comfy-menu-button-wrapper, .comfyui-logo-wrapper").click()
     page.get_by_role("menuitem", name="Edit").hover()
     page.get_by_text("Add Session Memory").click()
     expect(page.get_by_text(READY)).to_be_visible()
+    assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
+    page.evaluate("async () => void (await app.loadGraphData(JSON.parse(JSON.stringify(app.graph.serialize()))))")
     assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
     page.evaluate(f"void ({prompt}.value = 'Be bold.')")
     assert of_kind(job(page), READER)["base_prompt"] == "Be bold."

@@ -3,7 +3,7 @@ import { amendStep, asOneStep } from "../steps.js";
 import { bringIntoView, settled } from "../view.js";
 import { putBeside } from "./places.js";
 import { shapeOf, survey } from "./survey.js";
-import { connect, connectLike } from "./wires.js";
+import { connect, connectLike, keepSubgraphValues } from "./wires.js";
 
 /** @import { App } from "../../../types/comfy.js" */
 /** @import { Graph, GraphNode, Plan } from "../../../types/graph.js" */
@@ -114,10 +114,12 @@ function carryOut(plan, top) {
     }
     nodes[id] = { node, around: inside ? around : [] };
   }
+  const restore = keepSubgraphValues(top);
   for (const { to, source, like } of plan.wires) {
     if (source) connect(nodes[source[0]], source[1], nodes[to[0]], to[1]);
     if (like) connectLike(nodes[like[0]], like[1], nodes[to[0]], to[1]);
   }
+  restore();
   // The order is saved, and would otherwise change with the next job, as a step of its own.
   top.updateExecutionOrder();
   return nodes[plan.editor].node;

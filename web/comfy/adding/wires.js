@@ -1,8 +1,8 @@
 /** Making wires, also out of subgraphs. */
 
-import { linkOf, setWidget, SUBGRAPH_INPUTS, widgetOf } from "../graph.js";
+import { everyNode, linkOf, setWidget, SUBGRAPH_INPUTS, widgetOf } from "../graph.js";
 
-/** @import { GraphNode } from "../../../types/graph.js" */
+/** @import { Graph, GraphNode } from "../../../types/graph.js" */
 /** @typedef {{node: GraphNode, around: GraphNode[]}} Placed */
 
 /**
@@ -39,6 +39,22 @@ export function connectLike({ node, around }, name, target, input) {
     const [from, to] = [widgetOf(node, name), widgetOf(target.node, input)];
     if (from && to) setWidget(to, from.value);
   }
+}
+
+/**
+ * What is typed on a subgraph's node is lost when the wire behind it moves. Returns what puts it back.
+ * @param {Graph} top
+ */
+export function keepSubgraphValues(top) {
+  const outers = [...everyNode(top)].map(({ node }) => node).filter(({ subgraph }) => subgraph);
+  const typed = outers.flatMap((node) => (node.widgets ?? []).map(({ name, value }) => ({ node, name, value })));
+  return () => {
+    for (const { node, name, value } of typed) {
+      const widget = widgetOf(node, name);
+      const isOnlyOne = typed.filter((other) => other.node === node && other.name === name).length === 1;
+      if (widget && isOnlyOne && widget.value !== value) setWidget(widget, value);
+    }
+  };
 }
 
 /**

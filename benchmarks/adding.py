@@ -26,7 +26,10 @@ LISTEN = """() => {
 def tried(page: Page, workflow: dict[str, Any], classes: dict[str, Any]) -> tuple[str, str]:
     """What became of it, and why."""
     page.evaluate("async (workflow) => void (await app.loadGraphData(workflow))", workflow)
-    before, said, after = adding.job(page), _add(page), adding.job(page)
+    before = adding.job(page)
+    if any(node.get("class_type") not in classes for node in before.values()):
+        return "passed over", "it needs another pack's nodes"
+    said, after = _add(page), adding.job(page)
     if said.startswith("Nothing was added"):
         reason = re.sub(r'[:."].*', "", said.removeprefix("Nothing was added. ")).strip()
         return ("declined", reason) if after == before else ("wrong", "declined, but changed")

@@ -39,12 +39,13 @@ export class Row {
     this.#skipped = button("", actions.skipped);
     this.#cancel = button("Cancel", actions.cancel);
     this.#dismiss = iconButton("close", "Dismiss this import", actions.dismiss);
-    const buttons = [this.#skipped, this.#browse, this.#rate, this.#cancel, this.#dismiss];
+    const buttons = [this.#skipped, this.#browse, this.#rate, this.#cancel];
     this.element = el(
       "div",
       { class: "sm-row sm-wrap sm-notice sm-import" },
       this.#text,
       el("div", { class: "sm-row sm-wrap" }, ...buttons),
+      this.#dismiss,
       this.#bar,
     );
   }

@@ -47,7 +47,7 @@ def measure(pictures: Pictures, unrelated: Pictures, person: int, rng: np.random
 
 def main() -> None:
     parser = arguments(__doc__, "holds a folder for each set of pictures")
-    parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--draws", type=int, default=4)
     parser.add_argument("--people", choices=PEOPLE, default="held-out")
     args = parser.parse_args()
     vectors, rng = Vectors(args.encoder, args.cache), np.random.default_rng(0)

@@ -1,16 +1,16 @@
 """What has been learned -> the system prompt, within a token budget. Pure. docs/taste.md measures the wording."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from operator import attrgetter
 
 from ..model import limits
-from ..model.feedback import DISLIKED, LIKED
+from ..model.feedback import DISLIKED
 from ..model.session import Prompt
-from ..text import asked_format, phrases, tokens
-from . import taste, wishes
+from ..text import asked_format, tokens
+from . import quotes, taste, wishes
 from .gists import Gists
 from .looks import Look
 
@@ -20,10 +20,8 @@ RECENT = 24
 MOST_DISLIKED = 6
 FEW_EXAMPLES = 2
 """Once looks are known, more whole prompts add nothing to them, and a small LLM copies them."""
-STORY_EXAMPLES = 3
 NEW_LOOK_EVERY = 4
 """So many prompts, in runs of one or two."""
-MOST_REPEATS = 200
 MISSES = 12
 """A section is closed once this many of its items have not fitted."""
 
@@ -153,7 +151,7 @@ class _Section:
 def brief(lessons: Lessons, options: Options) -> Briefing:
     direction = options.direction
     wished = wishes.of(lessons.taste, lessons.looks)
-    best = _story(lessons) if direction == "continue" else lessons.best
+    best = quotes.story(lessons.best, lessons.made()) if direction == "continue" else lessons.best
     wished = wished.sparing([lessons.focus] if lessons.focus else [p.text for p in best if direction == "continue"])
     wished = wished.without_subjects() if direction == "continue" else wished
     wording = WORDING | _DIRECTED.get(direction, {}) | (_ALTERNATIVES if len(wished.styles) > 1 else {})
@@ -199,14 +197,6 @@ def tags(lessons: Lessons) -> tuple[str, str]:
     return ", ".join(liked), ", ".join(phrase for phrase in wished.avoid if not phrase.startswith("<"))
 
 
-def _story(lessons: Lessons) -> list[Prompt]:
-    """The prompts that show what a series is about: the newest that are liked, or else that are not disliked."""
-    liked = sorted(lessons.best, key=lambda prompt: (not prompt.imported, prompt.run, prompt.number), reverse=True)
-    others = (prompt for prompt in lessons.made() if prompt.text and not 0 < prompt.rating <= DISLIKED)
-    own = [prompt for prompt in liked if not prompt.came_rated]
-    return (own or list(islice(others, STORY_EXAMPLES)) or liked)[:STORY_EXAMPLES]
-
-
 def _experiment(made: int, count: int) -> list[str]:
     if count in (1, 2) and made % NEW_LOOK_EVERY + count < NEW_LOOK_EVERY:
         return []
@@ -227,7 +217,7 @@ def _items(
     gists = Gists(recent, loved, wished.wanted)
     is_brief = direction == "explore" or (direction == "balanced" and sum(map(len, wished.looks)) > 1)
     quoted = min(len(best), FEW_EXAMPLES) if is_brief else len(best)
-    examples = islice(_varied(best, wished.avoid, direction), quoted)
+    examples = islice(quotes.varied(best, wished.avoid, direction), quoted)
     return {
         "direction": ([REQUESTS[direction]], 0),
         "experiment": (_experiment(lessons.made_count, count), 0),
@@ -237,49 +227,8 @@ def _items(
         "replicate": (styles, len(styles)),
         "looks": (map(" or ".join, wished.looks), len(wished.looks)),
         "avoid": (wished.avoid, len(wished.avoid)),
-        "notes": ((_note(prompt, gists.scene(prompt.text)) for prompt in reversed(noted)), len(noted)),
+        "notes": ((quotes.note(prompt, gists.scene(prompt.text)) for prompt in reversed(noted)), len(noted)),
         "best": ((" ".join(prompt.text.split()) for prompt in examples), quoted),
-        "worst": (islice(_distinct(gists.faults(prompt.text) for prompt in worst), MOST_DISLIKED), len(worst)),
-        "tried": (_distinct(gists.scene(prompt.text) for prompt in lessons.made()), lessons.made_count),
+        "worst": (islice(quotes.distinct(gists.faults(prompt.text) for prompt in worst), MOST_DISLIKED), len(worst)),
+        "tried": (quotes.distinct(gists.scene(prompt.text) for prompt in lessons.made()), lessons.made_count),
     }
-
-
-def _note(prompt: Prompt, gist: str) -> str:
-    rating = prompt.rating
-    verdict = "Liked" if rating >= LIKED else "Disliked" if 0 < rating <= DISLIKED else "About"
-    notes = prompt.feedback.notes.strip()
-    return f'{verdict} "{gist}": {notes}' if gist else notes
-
-
-def _varied(best: Sequence[Prompt], avoid: Sequence[str], direction: str) -> Iterator[Prompt]:
-    """The best prompts, marking down those that resemble one already given or hold a disliked trait."""
-    by_text: dict[str, Prompt] = {}
-    for prompt in best[:40]:
-        by_text.setdefault(prompt.text, prompt)
-    pool = {
-        prompt.text: [
-            prompt.rating - 5 * prompt.came_rated - 1.5 * any(taste.mentions(prompt.text, t) for t in avoid),
-            0.0,
-        ]
-        for prompt in by_text.values()
-    }
-    aversion = 1 if direction == "refine" else 3
-    while pool:
-        pick = max(pool, key=lambda text: pool[text][0] - aversion * pool[text][1])
-        del pool[pick]
-        yield by_text[pick]
-        for text in list(pool):
-            pool[text][1] = max(pool[text][1], phrases.overlap(*map(phrases.content_words, (text, pick))))
-            if pool[text][1] > 0.8:
-                del pool[text]
-
-
-def _distinct(gists: Iterable[str]) -> Iterator[str]:
-    seen = {""}
-    repeats = 0
-    for gist in gists:
-        if gist not in seen:
-            seen.add(gist)
-            yield gist
-        elif (repeats := repeats + 1) > MOST_REPEATS:
-            return

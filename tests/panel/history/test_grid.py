@@ -67,6 +67,7 @@ def test_the_lightbox_steps_through_the_filter_only_and_no_tile_moves_unasked(li
 
 def test_a_picture_is_deleted_from_the_lightbox_and_comes_back(liked, api):
     tiles_of(liked).nth(1).click()
+    expect_shown(liked, "Run 1, prompt 1, image 2")
     release = liked.hold("**/delete_image")
     liked.press("Delete", "Delete", "1")
     liked.page.wait_for_timeout(300)
@@ -83,6 +84,7 @@ def test_a_picture_is_deleted_from_the_lightbox_and_comes_back(liked, api):
 def test_the_export_is_the_grid_and_waits_for_unsaved_stars(liked):
     liked.page.route("**/feedback", lambda route: route.abort())
     tiles_of(liked).first.click()
+    expect_shown(liked, "Run 2, prompt 2")
     liked.press("1", "Escape")
     liked.click("Export selection")
     expect(liked.dialog).to_contain_text("must be saved first")

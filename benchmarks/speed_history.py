@@ -15,6 +15,7 @@ from comfyui_session_memory.session_core.http import serving
 from comfyui_session_memory.session_core.nodes.studio import Studio
 from comfyui_session_memory.session_core.store.importing import Import
 from comfyui_session_memory.session_core.store.sources import Source
+from support import eventually
 from support.imported import add_imported
 from support.nodes import judge, stored
 from support.server import Server
@@ -104,12 +105,13 @@ class Bench:
         job.progress.total = 10**9
         (thread := threading.Thread(target=job.run, args=[files])).start()
         try:
+            eventually(lambda: job.progress.added, 60)
             yield
         finally:
             job.cancelled.set()
             thread.join()
-        if job.progress.error or not job.progress.added:
-            raise RuntimeError(f"The import did not run: {job.progress}")
+        if job.progress.error:
+            raise RuntimeError(f"The import failed: {job.progress}")
 
 
 def measure(folder: Path, with_browser: bool, pictures: int = PICTURES) -> None:

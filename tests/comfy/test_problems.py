@@ -51,6 +51,7 @@ def test_the_sidebar_leads_to_a_problem_in_a_subgraph_and_rates_that_editors_pau
     expect(listed).to_contain_text(UNWIRED)
     expect(callout).to_contain_text(UNWIRED)
     expect(sidebar.footer).to_contain_text("Waiting for you")
+    expect(sidebar.card(1).locator("img")).to_be_visible()
     sidebar.press("4", "Control+Enter")
     eventually(lambda: artist.comfy.pauses() == [])
     assert artist.stored() == [4]

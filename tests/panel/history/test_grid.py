@@ -65,6 +65,13 @@ def test_the_lightbox_steps_through_the_filter_only_and_no_tile_moves_unasked(li
     expect(liked.title).to_have_text("Run 2 / 2")
 
 
+def test_a_tile_that_stays_through_a_change_of_filter_opens_its_own_picture(liked):
+    liked.root.get_by_label("Filter by stars").select_option(label="5 stars")
+    expect(tiles_of(liked)).to_have_count(2)
+    tiles_of(liked).last.click()
+    expect_shown(liked, "Run 1, prompt 3, image 1")
+
+
 def test_a_picture_is_deleted_from_the_lightbox_and_comes_back(liked, api):
     tiles_of(liked).nth(1).click()
     expect_shown(liked, "Run 1, prompt 1, image 2")

@@ -47,7 +47,8 @@ export class Tour {
     this.#feed = feed;
     this.#shelf = new Shelf(workspace, feed, () => this.changed());
     this.#stops = stops.filter(isPicture);
-    this.#at = first ? this.#stops.indexOf(first) : 0;
+    // A tile outlasts the list that it was drawn from.
+    this.#at = first ? this.#stops.findIndex((stop) => stopKey(stop) === stopKey(first)) : 0;
     this.#query = query;
     this.#planAt = stops.length ? this.#at + REPLAN_STEPS : 0;
   }

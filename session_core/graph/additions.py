@@ -7,11 +7,11 @@ from ..model.errors import Conflict
 from . import endings, llms
 from .endings import Ending
 from .survey import Input, Survey
-from .workflow import EDITOR, PICK, PROMPT_LIST, READER, WRITER, Wire
+from .workflow import EDITOR, PICK, PROMPT_LIST, READER, SESSION_OUTPUT, SYSTEM_PROMPT_OUTPUT, WRITER, Wire
 
 _OURS = (READER, WRITER, EDITOR, PROMPT_LIST)
 _NAMED_AT_MOST = 4
-_SESSION_OF_READER, _SUMMARY_OF_WRITER, _SESSION_OF_WRITER, _SYSTEM_PROMPT = 3, 0, 1, 4
+_SUMMARY_OF_WRITER = 0
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,8 @@ def _add_loop(made: Plan, survey: Survey, ending: Ending, llm: llms.Llm) -> None
     if made.editor in survey.workflow.nodes:
         made.wires.append(NewWire((reader, "session_id"), like=(made.editor, "session_id")))
     made.wires.append(NewWire((reader, "base_prompt"), like=llm.instructions))
-    made.wires.append(NewWire(llm.instructions, Wire(reader, _SYSTEM_PROMPT)))
-    made.wires.append(NewWire((writer, "session_id"), Wire(reader, _SESSION_OF_READER)))
+    made.wires.append(NewWire(llm.instructions, Wire(reader, SYSTEM_PROMPT_OUTPUT)))
+    made.wires.append(NewWire((writer, "session_id"), Wire(reader, SESSION_OUTPUT[READER])))
     if survey.workflow[llm.reply.node].kind in (PROMPT_LIST, PICK):
         made.wires.append(NewWire((writer, "prompt"), like=llm.takers[0]))
     else:
@@ -145,7 +145,7 @@ def _add_loop(made: Plan, survey: Survey, ending: Ending, llm: llms.Llm) -> None
 
 
 def _join_writer(made: Plan, writer: str) -> None:
-    made.wires.append(NewWire((made.editor, "session_id"), Wire(writer, _SESSION_OF_WRITER)))
+    made.wires.append(NewWire((made.editor, "session_id"), Wire(writer, SESSION_OUTPUT[WRITER])))
     made.wires.append(NewWire((made.editor, "run_summary"), Wire(writer, _SUMMARY_OF_WRITER)))
 
 

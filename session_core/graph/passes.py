@@ -13,14 +13,12 @@ from typing import Any, NamedTuple
 from ..model import names
 from ..model.session import Run
 from .host import Execution, Host
-from .workflow import EDITOR, READER, WRITER, Workflow
+from .workflow import EDITOR, SESSION_OUTPUT, Workflow
 
 GATHER_SECONDS = 0.25
 """The jobs of one click arrive closer together than this."""
 LONGEST_GATHERING = 3
 MOST_IDLE = 16
-
-_PASSES_NAME_ON = {READER: 3, WRITER: 1}
 
 
 class Line(NamedTuple):
@@ -191,7 +189,7 @@ class Passes:
 def _typed_session(workflow: Workflow, node: str) -> str:
     for _ in workflow.nodes:
         wire = workflow.source(node, "session_id")
-        if wire is None or _PASSES_NAME_ON.get(workflow[wire.node].kind) != wire.output:
+        if wire is None or SESSION_OUTPUT.get(workflow[wire.node].kind) != wire.output:
             break
         node = wire.node
     name = workflow.value(node, "session_id")

@@ -24,7 +24,7 @@ _DEEPEST = 150
 _UNKNOWN = one(Part(Recipe(), stretch=""))
 
 
-def read(workflow: Workflow, source: Wire, sizes: Sequence[int]) -> list[Recipe]:
+def read(workflow: Workflow, source: Wire | None, sizes: Sequence[int]) -> list[Recipe]:
     return [part.recipe for part in traced(workflow, source, sizes)]
 
 

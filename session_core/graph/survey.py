@@ -34,9 +34,7 @@ class Survey:
         return self.looks.get(node_id) or Look()
 
     def wired(self, node_id: str) -> list[str]:
-        """A node's wired inputs, less those that it switches off."""
-        chosen = self.workflow.chosen(node_id)
-        return [name for name in self.workflow[node_id].wires if chosen in (None, name)]
+        return list(self.workflow.live_wires(node_id))
 
     def feeding(self, node_id: str) -> list[str]:
         """The node and all that run for its sake, nearest first."""

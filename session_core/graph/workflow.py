@@ -13,6 +13,9 @@ EDITOR = "SessionMemory_FeedbackEditor"
 CONTEXT_MANAGER = "SessionMemory_ContextManager"
 PROMPT_LIST = "SessionMemory_PromptList"
 PICK = "SessionMemory_Pick"
+SESSION_OUTPUT = {READER: 3, WRITER: 1}
+"""The output on which each of these passes the session's name on."""
+SYSTEM_PROMPT_OUTPUT = 4
 
 # One input alone does not show that a node passes it on (an LLM may have only `text`), so its class must say so too.
 _HOLDER = re.compile(
@@ -142,6 +145,11 @@ class Workflow:
             numbered = [name for name in node.inputs if re.fullmatch(rf"\D+0*{choice}", name)]
             return numbered[0] if len(numbered) == 1 else None
         return None
+
+    def live_wires(self, node_id: str) -> dict[str, Wire]:
+        """A node's wires, less those that it switches off."""
+        chosen = self.chosen(node_id)
+        return {name: wire for name, wire in self[node_id].wires.items() if chosen in (None, name)}
 
     def expansion_ends(self, node_id: str) -> list[str]:
         """The last of the nodes that a node made by expansion. They give its outputs."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
 from functools import wraps
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
@@ -47,6 +48,10 @@ class Parent(NamedTuple):
     name: str
     identity: str
     """It is followed through a rename, and is not confused with a later session of the same name."""
+
+
+def created_now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,13 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timezone
 
 from ..graph.batches import Part, Prompt
 from ..graph.host import Execution
 from ..graph.passes import Passes
 from ..graph.workflow import EDITOR, PROMPT_LIST, WRITER, Wire, Workflow
 from ..model import names
-from ..model.session import Run
+from ..model.session import Run, created_now
 from ..store import new_runs
 from ..store.library import Library
 from ..store.stored_session import StoredSession
@@ -59,7 +58,7 @@ def _unknown_texts(execution: Execution, traced: Traced) -> set[int]:
 def _draft(texts: Sequence[str]) -> Run:
     if any(text.strip() for text in texts):
         return draft(texts, [], whole=True)
-    return Run(0, secrets.token_hex(8), texts=("",), created=datetime.now(timezone.utc).isoformat(timespec="seconds"))
+    return Run(0, secrets.token_hex(8), texts=("",), created=created_now())
 
 
 def prompts(execution: Execution, wired: Sequence[str], traced: Traced) -> tuple[list[str], dict[str, list[int]]]:

@@ -150,7 +150,7 @@ def _entries(execution: Execution, prompts: Sequence[str], batches: Sequence[Any
             "Connect the list of prompts that the sampler got."
         )
     source = execution.workflow[execution.node].wires.get("images")
-    read = recipes.read(execution.workflow, source, sizes) if source else [Recipe()] * sum(sizes)
+    read = recipes.read(execution.workflow, source, sizes)
     images = (image for batch in frames for image in batch)
     owners = placing.prompt_numbers(sizes, count, grouped=False)
     return [

@@ -66,5 +66,4 @@ def _encodes(node: Node) -> bool:
 
 
 def _used(workflow: Workflow, node_id: str) -> list[Wire]:
-    node, chosen = workflow[node_id], workflow.chosen(node_id)
-    return [] if node.kind.startswith(_OURS) else [wire for name, wire in node.wires.items() if chosen in (None, name)]
+    return [] if workflow[node_id].kind.startswith(_OURS) else list(workflow.live_wires(node_id).values())

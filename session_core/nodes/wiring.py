@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..graph.host import Execution
-from ..graph.workflow import EDITOR, PROMPT_LIST, READER, WRITER, Wire, Workflow
+from ..graph.workflow import EDITOR, PROMPT_LIST, READER, SESSION_OUTPUT, SYSTEM_PROMPT_OUTPUT, WRITER, Wire, Workflow
 from ..model import names
 from ..model.lru import Lru
 from ..model.session import judged
@@ -16,10 +16,9 @@ from ..store.stored_session import StoredSession
 from ..text import replies
 from . import text_paths
 
-_MEMORY, _SYSTEM_PROMPT = 0, 4
+_MEMORY = 0
 _WITH_RATINGS = (1, 4, 5, 6)
 """The Reader's outputs that ratings change."""
-_SESSION_OUTPUTS = {READER: 3, WRITER: 1}
 _REPLY_INPUTS = {WRITER: "prompt", EDITOR: "prompt", PROMPT_LIST: "text"}
 
 
@@ -38,7 +37,7 @@ class Wiring:
         workflow = execution.workflow
         llm = text_paths.author(workflow, execution.node, input_name)
         for wire in text_paths.carrying(workflow, workflow[llm].wires.values()) if llm else ():
-            is_request = workflow[wire.node].kind == READER and wire.output == _SYSTEM_PROMPT
+            is_request = workflow[wire.node].kind == READER and wire.output == SYSTEM_PROMPT_OUTPUT
             if is_request and (count := self._input(workflow, wire.node, "prompts_per_run")):
                 return int(count)
         return 0
@@ -108,7 +107,7 @@ class Wiring:
     def _session(self, workflow: Workflow, node: str) -> str | None:
         """None if it is computed, and not on record."""
         wire = workflow.source(node, "session_id")
-        if wire and _SESSION_OUTPUTS.get(workflow[wire.node].kind) == wire.output:
+        if wire and SESSION_OUTPUT.get(workflow[wire.node].kind) == wire.output:
             return self._session(workflow, wire.node)
         name = self._input(workflow, node, "session_id")
         return name if isinstance(name, str) and name.strip() else None

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
 from ..graph.host import Execution
@@ -10,7 +9,7 @@ from ..graph.passes import Passes
 from ..graph.workflow import WRITER, Wire
 from ..model import limits, names
 from ..model.errors import InvalidInput
-from ..model.session import Run
+from ..model.session import Run, created_now
 from ..store import new_runs
 from ..store.library import Library
 from ..store.stored_session import StoredSession
@@ -88,7 +87,7 @@ def draft(
     limits.number(len(texts), "The number of prompts", 0, limits.PROMPTS_PER_RUN)
     for name, text in (("prompt", reply), ("summary", summary)):
         limits.text(text, name, limits.RUN_CHARACTERS)
-    created = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    created = created_now()
     return Run(0, secrets.token_hex(8), reply, summary, tuple(texts), created=created)
 
 

@@ -3,12 +3,11 @@
 import secrets
 import shutil
 from dataclasses import replace
-from datetime import datetime, timezone
 from pathlib import Path
 
 from ..model.errors import Conflict, DiskFull
 from ..model.feedback import Feedback, Verdict
-from ..model.session import Run, Session
+from ..model.session import Run, Session, created_now
 from . import discarding, disk, original_files, picture_files
 from .arrivals import Arrival
 from .ledger import Ledger, Place, Seen
@@ -58,7 +57,7 @@ class _Draft:
             for prompt, stars in enumerate(self._stars, 1)
             if any(stars)
         }
-        created = datetime.now(timezone.utc).isoformat(timespec="seconds")
+        created = created_now()
         return Run(number, self.id, texts=tuple(self._texts), feedback=feedback, created=created, imported=True)
 
 

@@ -30,7 +30,7 @@ def _directives(run: Run) -> str:
         rating, notes = prompt.rating, prompt.feedback.notes.strip()
         verdict = "REPLICATE" if rating >= LIKED else "AVOID" if 0 < rating <= DISLIKED else "NOTE"
         # Stars that came with an import can number thousands.
-        if not notes and (verdict == "NOTE" or not prompt.text or (run.imported and not prompt.judged_at)):
+        if not notes and (verdict == "NOTE" or not prompt.text or prompt.came_rated):
             continue
         stars = f", {rating} of 5 stars" if rating else ""
         quoted = f'"{prompt.text}"' if prompt.text else "(its text was not kept)"

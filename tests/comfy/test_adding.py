@@ -154,7 +154,7 @@ def test_a_failure_or_a_change_on_the_way_leaves_the_workflow_as_it_was(page, co
 
     release = artist.hold("**/session_memory/additions")
     with page.expect_request("**/session_memory/additions"):
-        page.evaluate(f"void ({COMMAND}, {COMMAND})")
+        page.evaluate(f"void {COMMAND}")
     artist.on_node("SaveImage", "void node.disconnectInput(0)")
     release()
     expect(page.get_by_text("changed meanwhile")).to_be_visible()
@@ -163,3 +163,4 @@ def test_a_failure_or_a_change_on_the_way_leaves_the_workflow_as_it_was(page, co
     artist.wire("5", "SaveImage", "images")
     page.evaluate(f"Promise.all([{COMMAND}, {COMMAND}])")
     assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
+    expect(page.get_by_text("has it already")).to_be_visible()

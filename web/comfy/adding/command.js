@@ -25,7 +25,8 @@ export class Command {
   #graph;
   #client;
   #page;
-  #isWorking = false;
+  /** A command that is given while another is at work takes its turn. */
+  #last = Promise.resolve();
   entry = { id: "SessionMemory.Add", label: "Add Session Memory", icon: "pi pi-star", function: () => this.#run() };
 
   /**
@@ -51,9 +52,11 @@ export class Command {
     ];
   }
 
-  async #run() {
-    if (this.#isWorking) return;
-    this.#isWorking = true;
+  #run() {
+    return (this.#last = this.#last.then(() => this.#add()));
+  }
+
+  async #add() {
     try {
       const plan = await this.#plan();
       await this.#change(plan);
@@ -62,8 +65,6 @@ export class Command {
       this.#page.say(kind, [...plan.left_out, ...said].join(" "));
     } catch (error) {
       this.#page.say("warn", `Nothing was added. ${error instanceof Error ? error.message : error}`);
-    } finally {
-      this.#isWorking = false;
     }
   }
 

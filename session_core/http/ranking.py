@@ -31,11 +31,11 @@ class Ranking:
 
     def promising(self) -> list[Entry]:
         """What is still to be rated comes first, and flawed renders last."""
-        return self._ranked("promising", self._wanted, self._by_promise)
+        return self._ranked(("promising", self._learned.predictor), self._wanted, self._by_promise)
 
     def informative(self) -> list[Entry]:
         """Only what is still to be rated."""
-        return self._ranked("informative", self._wanted, self._by_lesson)
+        return self._ranked(("informative", self._learned.predictor), self._wanted, self._by_lesson)
 
     def similar(self, run: int, prompt: int, number: int) -> list[Entry]:
         pictures = picture_files.catalogue(self._stored, self._session.run(run)).get(prompt, ())

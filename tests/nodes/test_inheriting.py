@@ -52,6 +52,19 @@ def test_look_and_shared_rules_pass_and_nothing_else(api, knitwear, way):
     }
 
 
+def test_historys_order_follows_a_change_that_is_only_in_the_parent(api):
+    def most_promising():
+        return api.get("history", session="s", order="promising")["runs"][0]["prompts"][0]["text"]
+
+    write(["a barn, sepia", "a barn, neon"])
+    write(["a fox, sepia", "an owl, neon"], session="parent")
+    api.post("inherit", session="s", **{"from": "parent"})
+    for liked, disliked, expected in ((1, 2, "a barn, sepia"), (2, 1, "a barn, neon")):
+        rate(1, liked, 5, session="parent")
+        rate(1, disliked, 1, session="parent")
+        assert most_promising() == expected
+
+
 def test_what_a_parent_inherits_does_not_pass_on_and_a_circle_is_harmless(api, knitwear):
     api.post("inherit", session="middle", **{"from": "knitwear"})
     api.post("inherit", session="knitwear", **{"from": "middle"})

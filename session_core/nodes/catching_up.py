@@ -192,8 +192,12 @@ def _everything(stored: StoredSession, session: Session) -> Iterator[Subject]:
         yield from filter(None, turn)
 
 
-def _of_run(stored: StoredSession, run: Run) -> Iterator[Subject]:
-    catalogue = picture_files.catalogue(stored, run)
-    for prompt in run.prompts:
-        yield sight.of_text(prompt.text)
-        yield from map(sight.of_picture, catalogue.get(prompt.number, ()))
+def _of_run(stored: StoredSession, run: Run) -> list[Subject]:
+    """Every rating brings another survey, so a run remembers them."""
+    catalogue, known = picture_files.catalogue(stored, run), run.memo.get(_of_run)
+    if known is None or known[0] != catalogue:
+        subjects: list[Subject] = []
+        for prompt in run.prompts:
+            subjects += [sight.of_text(prompt.text), *map(sight.of_picture, catalogue.get(prompt.number, ()))]
+        known = run.memo[_of_run] = (catalogue, subjects)
+    return known[1]

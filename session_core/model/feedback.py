@@ -20,11 +20,17 @@ class Verdict:
     """The stars were given to the whole prompt, so all such verdicts are one judgement."""
     rated_at: float = 0
     unknown: Mapping[str, Any] = field(default_factory=dict)
+    imported: bool = False
+    """An import gave these stars to a picture that the session had already."""
 
     @property
     def stars(self) -> int:
         """A flawed render is rejected, and says nothing of its prompt."""
         return 0 if self.flawed else self.rating
+
+    def is_own(self, in_imported_run: bool) -> bool:
+        """False for stars that came with an import, until the artist changes them here."""
+        return bool(self.rated_at) or self.flawed or not (self.imported or in_imported_run)
 
 
 NO_VERDICT = Verdict()
@@ -52,6 +58,11 @@ class Feedback:
     @property
     def _best_stars(self) -> int:
         return max(verdict.stars for verdict in self.pictures.values()) if self.pictures else 0
+
+    def own_stars(self, in_imported_run: bool) -> int:
+        """`stars`, leaving out those that came with an import."""
+        own = [verdict.stars for verdict in (self.pictures or {}).values() if verdict.is_own(in_imported_run)]
+        return max(own, default=0) or (self.rating if self.rated_at or not in_imported_run else 0)
 
     @property
     def given(self) -> bool:

@@ -23,14 +23,11 @@ class Prompt(NamedTuple):
     text: str
     feedback: Feedback = NO_FEEDBACK
     rating: int = 0
-    """The stars that it shows."""
+    """The stars that it shows. In `judged`, the artist's own where there are any."""
     judged_at: float = 0
     imported: bool = False
-
-    @property
-    def came_rated(self) -> bool:
-        """Its stars came with an import, and the artist has not changed them here."""
-        return self.imported and not self.judged_at
+    came_rated: bool = False
+    """All its stars came with an import."""
 
 
 class Focus(NamedTuple):
@@ -185,10 +182,15 @@ def memoized(derive: Callable[[Owner], Result]) -> Callable[[Owner], Result]:
 
 @memoized
 def _prompts(run: Run) -> list[Prompt]:
-    shown = [
-        (n, text, run.feedback_on(n)) for n, text in enumerate(run.texts, 1) if not run.dropped or n in run.feedback
-    ]
-    return [Prompt(run.number, n, text, given, given.stars, given.judged_at, run.imported) for n, text, given in shown]
+    shown = [(n, text) for n, text in enumerate(run.texts, 1) if not run.dropped or n in run.feedback]
+    return [_prompt(run, number, text) for number, text in shown]
+
+
+def _prompt(run: Run, number: int, text: str) -> Prompt:
+    given = run.feedback_on(number)
+    stars = given.stars
+    came = bool(stars) and not given.own_stars(run.imported)
+    return Prompt(run.number, number, text, given, stars, given.judged_at, run.imported, came)
 
 
 @memoized
@@ -212,7 +214,8 @@ def came_rated(session: Session) -> list[Prompt]:
 
 @memoized
 def _judged_in(run: Run) -> list[Prompt]:
-    return [prompt for prompt in run.prompts if prompt.feedback.given or prompt.feedback.has_flawed]
+    prompts = (prompt for prompt in run.prompts if prompt.feedback.given or prompt.feedback.has_flawed)
+    return [one if one.came_rated else one._replace(rating=one.feedback.own_stars(run.imported)) for one in prompts]
 
 
 def best_first(session: Session, min_rating: int) -> Iterator[Prompt]:

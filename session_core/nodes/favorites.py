@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from ..graph.host import Execution
 from ..graph.workflow import Wire
 from ..model import limits, names
 from ..model.picture import Picture
-from ..model.session import Prompt, Run, best_first
+from ..model.session import Prompt, Run, best_first, own_judged
 from ..store import original_files
 from ..store.library import Library
 from ..store.picture_files import CLIP, RunFolder
@@ -98,7 +99,9 @@ class _Choice:
         needs_text = self._wired[PROMPTS] or not self._wired[IMAGES]
         whole: dict[object, _Favorite] = {}
         partial: dict[str, _Favorite] = {}
-        for prompt in best_first(session, self._min_rating):
+        least = self._min_rating
+        by_imported_picture = (one for one in own_judged(session) if one.rating < least <= one.feedback.stars)
+        for prompt in chain(best_first(session, least), by_imported_picture):
             if prompt.text not in whole and (prompt.text or not needs_text):
                 one = _favorite(session.runs[prompt.run], prompt, pictures_of(prompt.run).get(prompt.number, []))
                 if not any(part is None and wired for part, wired in zip(one, self._wired, strict=True)):

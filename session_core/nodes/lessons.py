@@ -1,6 +1,6 @@
 """A session -> its rated examples and what is learned from them, worked out once for each state of the session."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
@@ -53,12 +53,13 @@ class Learned:
         self._stored, self._sight, self._dismissed = stored, sight, session.dismissed
         self._parents = session.parents
         self.stamp = sight.cache.stamp()
-        self.examples = self._first(session, own_judged(session), NEWEST_EXAMPLES)
-        self.imported = self._first(session, came_rated(session), IMPORTED_EXAMPLES)
+        touched = (prompt for prompt in judged(session) if prompt.judged_at or not prompt.came_rated)
+        self.examples = self._first(session, touched, NEWEST_EXAMPLES, own=True)
+        self.imported = self._first(session, came_rated(session), IMPORTED_EXAMPLES, own=False)
         self._inheriting: tuple[list[prediction.Predictor], prediction.Predictor] | None = None
 
-    def _first(self, session: Session, prompts: Sequence[Prompt], most: int) -> list[Example]:
-        rated = (one for prompt in prompts for one in self._examples(session.runs[prompt.run], prompt))
+    def _first(self, session: Session, prompts: Iterable[Prompt], most: int, own: bool) -> list[Example]:
+        rated = (one for prompt in prompts for one in self._examples(session.runs[prompt.run], prompt, own))
         return list(islice(yielding(rated), most))
 
     def candidate(self, run: Run, text: str, picture: Picture | None) -> Candidate:
@@ -68,18 +69,18 @@ class Learned:
         seen = self._sight.vector(subjects.of_picture(picture)) if self.stamp else None
         return Candidate(text, meaning, seen, run.recipe_of(picture))
 
-    def _examples(self, run: Run, prompt: Prompt) -> Iterator[Example]:
+    def _examples(self, run: Run, prompt: Prompt, own: bool) -> Iterator[Example]:
         feedback, pictures = prompt.feedback, picture_files.catalogue(self._stored, run).get(prompt.number, ())
         verdicts = [(picture, feedback.verdict(picture.number)) for picture in pictures]
-        if prompt.imported and not prompt.came_rated:
-            verdicts = [pair for pair in verdicts if pair[1].rated_at or pair[1].flawed]
+        verdicts = [pair for pair in verdicts if pair[1].is_own(run.imported) == own]
         together = [pair for pair in verdicts if pair[1].together and pair[1].stars][:MOST_OF_ONE_JUDGEMENT]
         alone = [pair for pair in verdicts if pair[1].flawed or (pair[1].rating and not pair[1].together)]
         for picture, verdict in sorted([*together, *alone], key=lambda pair: -pair[1].rated_at):
             weight = 1 / len(together) if verdict.together and verdict.stars else 1
             place = (run.number, prompt.number, picture.number)
             yield Example(self.candidate(run, prompt.text, picture), verdict.stars, weight, verdict.flawed, place)
-        if prompt.rating and prompt.text and not any(feedback.verdict(one.number).stars for one in pictures):
+        is_bare = not any(verdict.stars for _, verdict in verdicts)
+        if prompt.rating and prompt.text and is_bare and prompt.came_rated != own:
             yield Example(
                 self.candidate(run, prompt.text, None), prompt.rating, place=(run.number, prompt.number, None)
             )

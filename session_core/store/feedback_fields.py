@@ -20,8 +20,8 @@ def encode(feedback: Feedback) -> dict[str, Any]:
 
 
 def encode_verdict(verdict: Verdict) -> dict[str, Any]:
-    optional = present(flawed=verdict.flawed, together=verdict.together, rated_at=verdict.rated_at)
-    return {"rating": verdict.rating, **optional, **verdict.unknown}
+    flags = present(flawed=verdict.flawed, together=verdict.together, imported=verdict.imported)
+    return {"rating": verdict.rating, **flags, **present(rated_at=verdict.rated_at), **verdict.unknown}
 
 
 def decode(fields: dict[str, Any]) -> Feedback:
@@ -49,8 +49,8 @@ def decode(fields: dict[str, Any]) -> Feedback:
 
 def decode_verdict(fields: dict[str, Any]) -> Verdict:
     rating = limits.number(fields.pop("rating", None) or 0, "A picture's rating", 0, 5)
-    flawed, together = take(fields, "flawed", False), take(fields, "together", False)
-    return Verdict(rating, flawed, together, take_time(fields, "rated_at"), fields)
+    flawed, together, imported = (take(fields, flag, False) for flag in ("flawed", "together", "imported"))
+    return Verdict(rating, flawed, together, take_time(fields, "rated_at"), fields, imported)
 
 
 def _picture_number(value: object) -> int:

@@ -125,7 +125,7 @@ class ImportedRuns:
                 _give_original(folder, prompt, number, arrival)
             feedback = run.feedback_on(prompt)
             if arrival.stars and feedback.verdict(number) == Verdict():
-                rated = feedback.with_verdict(number, Verdict(arrival.stars), folder.numbers(prompt))
+                rated = feedback.with_verdict(number, Verdict(arrival.stars, imported=True), folder.numbers(prompt))
                 changed[run.number] = run.with_feedback(prompt, rated)
         return replace(session, runs={**session.runs, **changed}) if changed else session
 

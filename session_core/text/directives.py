@@ -27,7 +27,7 @@ def _remembered(run: Run) -> str:
 def _directives(run: Run) -> str:
     lines: list[str] = []
     for prompt in run.prompts:
-        rating, notes = prompt.rating, prompt.feedback.notes.strip()
+        rating, notes = prompt.feedback.own_stars(run.imported) or prompt.rating, prompt.feedback.notes.strip()
         verdict = "REPLICATE" if rating >= LIKED else "AVOID" if 0 < rating <= DISLIKED else "NOTE"
         # Stars that came with an import can number thousands.
         if not notes and (verdict == "NOTE" or not prompt.text or prompt.came_rated):

@@ -29,7 +29,7 @@ from comfyui_session_memory.session_core.store.picture_files import LEDGER
 from comfyui_session_memory.session_memory import Favorites
 from support import metadata
 from support.graphs import node
-from support.nodes import another_worker, greys, judge, load, rate, read, review, stored, write
+from support.nodes import another_worker, greys, judge, load, rate, read, read, review, stored, write
 from support.old_pictures import bring_in, counts, fill, greys_in, pictures, save, snapshot, stars_in
 
 RED, WHITE = (200, 30, 40), (255, 255, 255)
@@ -253,6 +253,24 @@ def test_what_save_image_wrote_of_the_sessions_own_pictures_is_known_and_their_s
     assert counts(bring_in(old, 5)) == (1, 3, 0)
     assert stars_in() == [2, 0, 5, 5]
     assert originals() == files
+
+
+def test_imported_stars_on_the_sessions_own_pictures_do_not_count_as_the_artists(old, api):
+    write(["a fox, neon glow", "an owl"])
+    review([greys(0, 1), greys(2, 3)])
+    judge(1, 1, 0, 1)
+    before = read()
+    fill(old, 4)
+    assert counts(bring_in(old, 5)) == (0, 4, 0)
+    after = read()
+    assert api.get("taste", session="s")["ratings"] == 1
+    assert after.session_feedback == before.session_feedback
+    assert after.session_feedback.startswith("AVOID (run 1, prompt 1, 1 of 5")
+    assert "not their subjects:\n- an owl\n\n" in after.system_prompt
+    assert "neon glow" in after.system_prompt.split("disliked prompts with:")[1]
+    assert Favorites().pick("s", 4, 6)[0] == ["an owl", "a fox, neon glow"]
+    judge(1, 2, 1, 4)
+    assert api.get("taste", session="s")["ratings"] == 2
 
 
 def test_stars_that_were_taken_back_stay_so(old):

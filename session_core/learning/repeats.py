@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..text import phrases
+from ..text import phrases, stock
 
 NEAR_REPEAT = 0.75
 SIFTING = 0.5
 """The likeness by bits, which is rough, that earns a reading."""
 SHORTLIST = 8
 RECENT = 40
-"""Boilerplate is told from this many of the latest prompts."""
+"""The stock is told from this many of the latest prompts."""
 WORDS_ASKED = 24
 _BYTES = 128
 _SKETCH = np.dtype([("bits", np.uint8, _BYTES), ("words", np.int32), ("text", np.int64)])
@@ -41,17 +41,17 @@ class Earlier:
         """Oldest first."""
         self._rows, self._text_at = np.frombuffer(sketched, _SKETCH), text_at
         recent = [text_at(at) for at in range(len(self._rows))[-RECENT:]]
-        self._stock = phrases.boilerplate(list(map(phrases.content_words, recent)), 4)
-        self._rough_stock = phrases.boilerplate(list(map(phrases.rough_words, recent)), 4)
+        self._stock = stock.Stock(recent)
+        self._rough_stock = phrases.boilerplate(list(map(phrases.rough_words, recent)), stock.LEAST_FOR_BOILERPLATE)
 
     def repeated_by(self, text: str) -> int | None:
         """The place of the most similar prompt, if it is a near repeat. Of equals, the latest."""
         same = np.flatnonzero(self._rows["text"] == hash(text))
         if text and len(same):
             return int(same[-1])
-        own = phrases.content_words(text) - self._stock
-        others = {at: phrases.content_words(self._text_at(at)) - self._stock for at in self._sifted(text)}
-        likeness, at = max(((phrases.overlap(own, other), at) for at, other in others.items()), default=(0, None))
+        own = self._stock.wording(text)
+        pairs = {at: stock.apart(own, self._stock.wording(self._text_at(at))) for at in self._sifted(text)}
+        likeness, at = max(((phrases.overlap(*pair), at) for at, pair in pairs.items()), default=(0, None))
         return at if likeness >= NEAR_REPEAT else None
 
     def _sifted(self, text: str) -> list[int]:

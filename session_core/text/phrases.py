@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, groupby, pairwise
 
@@ -126,11 +126,16 @@ def length_in_words(phrase: Sequence[str]) -> float:
 
 @lru_cache(maxsize=1024)
 def content_words(text: str) -> frozenset[str]:
-    """What a prompt is compared by. Characters of unspaced scripts are taken in pairs."""
+    """What a prompt is compared by."""
+    return words_of(clauses(text))
+
+
+def words_of(parts: Iterable[Phrase]) -> frozenset[str]:
+    """Without function words. Characters of unspaced scripts are taken in pairs too."""
     found: set[str] = set()
-    for words in clauses(text):
+    for words in parts:
         found.update(words)
-        if not text.isascii():
+        if not "".join(words).isascii():
             found.update(a + b for a, b in pairwise(words) if _IS_UNSPACED(a) and _IS_UNSPACED(b))
     return frozenset(found - FUNCTION_WORDS)
 
@@ -147,7 +152,7 @@ def boilerplate(prompts: Collection[Collection[str]], least: int, share: float =
     return {word for word, count in counts.items() if count >= enough}
 
 
-def overlap(first: frozenset[str], second: frozenset[str]) -> float:
-    """The Jaccard index."""
+def overlap(first: frozenset[str], second: frozenset[str], more: int = 0) -> float:
+    """The Jaccard index, as if so many `more` words differed."""
     shared = len(first & second)
-    return shared / (len(first) + len(second) - shared) if shared else 0.0
+    return shared / (len(first) + len(second) - shared + more) if shared else 0.0

@@ -164,6 +164,13 @@ def test_history_searches_filters_and_pages(api, earlier_sessions):
     assert api.get("unrated", session="paired", run=3, prompt=2)["next"] == {"run": 2, "number": 2, "picture": 0}
 
 
+def test_a_new_subject_in_one_of_several_styles_is_no_repeat(api):
+    film = "35mm film, soft window light, muted colors, fine grain, shallow depth of field"
+    write([f"fox, {film}", f"owl, {film}", f"tram, {film}", "kite, neon glow", "barn, neon glow"])
+    write([f"heron, {film}", f"fox, {film}, candid", f"{film}, owl"])
+    assert api.get("repeats", session="s", run=2)["repeats"] == {"3": {"run": 1, "number": 2}}
+
+
 def test_a_near_repeat_is_told_from_shared_boilerplate(api):
     stock = "masterpiece, best quality, ultra detailed, sharp focus, award winning, studio lighting, trending, 8k"
     write([f"{subject}, {stock}" for subject in ("red fox crossing frozen lake at dawn", "owl", "tram", "kite")])

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from comfyui_session_memory.session_core.learning import picking, prediction, process, settings, similarity
+from comfyui_session_memory.session_core.learning import prediction, process, settings, similarity
 from comfyui_session_memory.session_core.learning.examples import Candidate, Example
 from support.tastes import FOG, NEON, PHRASES, four_loras, lora, picture, prompt, session
 
@@ -100,19 +100,6 @@ def test_leaving_out_a_group_equals_fitting_without_it(rng):
     covariance = rows @ rows.T + np.eye(70)
     direct = covariance[:2, 2:] @ np.linalg.solve(covariance[2:, 2:], targets[2:])
     assert process.left_out(process.whitener(covariance), targets, np.arange(70) // 2)[:2] == pytest.approx(direct)
-
-
-def test_picking_puts_the_best_first_and_copies_last(rng):
-    best, made = prompt(rng, FOG), replace(prompt(rng, FOG), text="a pier in fog")
-    candidates = [prompt(rng, NEON), best, best, made]
-    order = picking.order(candidates, prediction.fit(session(rng, 12, prompt), PHRASES), [Candidate("pier in fog")])
-    assert order[:2] == [1, 0]
-    assert picking.order(candidates, prediction.fit([], PHRASES), [made]) == [0, 1, 2, 3]
-
-
-def test_pictures_of_one_prompt_are_not_copies(rng):
-    batch = [replace(picture(rng, look), text="a pier") for look in (NEON, FOG, "rain")]
-    assert picking.order(batch, prediction.fit(session(rng, 12), PHRASES), [Candidate("a pier")]) == [1, 2, 0]
 
 
 def test_similarity_passes_over_what_is_missing_or_unlike(rng):

@@ -29,7 +29,7 @@ from comfyui_session_memory.session_core.store.picture_files import LEDGER
 from comfyui_session_memory.session_memory import Favorites
 from support import metadata
 from support.graphs import node
-from support.nodes import another_worker, greys, judge, load, rate, read, read, review, stored, write
+from support.nodes import another_worker, greys, judge, load, rate, read, review, stored, write
 from support.old_pictures import bring_in, counts, fill, greys_in, pictures, save, snapshot, stars_in
 
 RED, WHITE = (200, 30, 40), (255, 255, 255)

@@ -73,7 +73,8 @@ export class Rules {
       checked: everywhere,
       "aria-label": `Everywhere: ${rule}`,
       onchange: async () => {
-        if (!(await this.#share(rule, box.checked))) box.checked = everywhere;
+        const { checked } = box;
+        if (!(await this.#share(rule, checked))) box.checked = !checked;
       },
     });
     const title = "Sessions that start from this one get this rule too";
@@ -87,7 +88,7 @@ export class Rules {
       el("span", { class: "sm-grow" }, rule),
       el("label", { class: "sm-row sm-muted sm-everywhere", title }, box, "everywhere"),
       iconButton("edit", `Edit rule: ${rule}`, reword),
-      iconButton("trash", `Remove rule: ${rule}`, () => this.#remove(rule, everywhere)),
+      iconButton("trash", `Remove rule: ${rule}`, () => this.#remove(rule, box.checked)),
     );
   }
 

@@ -1,6 +1,6 @@
 """A simulated artist who rates prompts by their meaning, through a model that the pack does not use.
 
-The tastes are model-written. Wordings are tuned on TUNING; figures come from HELD_OUT.
+The tastes are model-written. Wordings and Pick are tuned on TUNING; figures come from HELD_OUT.
 """
 
 from collections.abc import Sequence
@@ -33,8 +33,6 @@ TUNING = (
     Taste("Loud, crowded and bursting with colour", "Hushed, grey and empty"),
     Taste("Old, crumbling and forgotten places", "Shiny, new and modern"),
     Taste("Water everywhere, in blues and greens", "Dry streets and buildings"),
-)
-HELD_OUT = (
     Taste("Low amber sun and a gentle warmth", "Electric signs and cold artificial glare"),
     Taste("Spare and still, one thing in a lot of emptiness", "Bustle, crowds and clutter"),
     Taste("Enchanted and otherworldly, out of a fairy story", "Ordinary daily life in a town"),
@@ -47,6 +45,20 @@ HELD_OUT = (
     Taste("A bygone age, faded like an old postcard", "Sleek visions of the future"),
     Taste("Dense green growth, moss and ferns", "Concrete, glass and traffic"),
     Taste("Playful and childlike, like a picture book", "Grave, gloomy and realistic"),
+)
+HELD_OUT = (
+    Taste("Falling leaves, russet and the turn of the year", "Fresh, new and springlike"),
+    Taste("Colourless, in stark black against white", "A riot of every hue"),
+    Taste("Strange and impossible, with the logic of a dream", "Plain, believable and matter-of-fact"),
+    Taste("Creatures and beasts going about their lives", "Buildings and things that people made"),
+    Taste("Arid, dusty and wide, under a hard sun", "Damp, lush and shaded"),
+    Taste("Gilded, ornate and fit for royalty", "Shabby, humble and bare"),
+    Taste("Towering heights, crags and thin air", "Low, enclosed and indoors"),
+    Taste("Speed, leaps and bodies in motion", "Sleepy and unmoving"),
+    Taste("Flames, embers and a red heat", "Cool, blue and watery"),
+    Taste("Straight lines, grids and orderly structures", "Tangled, wild and organic"),
+    Taste("Salt air, harbours and life by the shore", "Deep inland woods"),
+    Taste("Friends and families enjoying time together", "Lonely, deserted and silent"),
 )
 
 

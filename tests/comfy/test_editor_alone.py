@@ -9,6 +9,7 @@ from support import eventually
 from support.artist import EDITOR, Artist
 from support.browser import look_at, open_comfy
 from support.graphs import Loop, node
+from support.sidebar import Sidebar
 
 SAMPLER = "ProbeNoiseSampler"
 LISTED = "1. a fox\n2. an owl"
@@ -103,3 +104,17 @@ def test_one_run_and_one_key_with_the_sampler_in_a_subgraph(page, comfy, alone):
         artist.root.press(key)
         eventually(lambda: all(ratings()))
     assert (list(alone.seeds(1)), ratings()) == (["a red fox"], [5, 2])
+
+
+def test_an_editor_in_a_subgraph_is_rated_in_the_sidebar(page, comfy, alone):
+    artist, sidebar = Artist(page, comfy, nodes_2=False), Sidebar(page)
+    open_comfy(page, comfy)
+    page.evaluate("graph => app.loadApiJson(graph, 'alone')", alone.graph(positive={"text": "a red fox"}))
+    artist.set_widget(EDITOR, "session_id", alone.session)
+    artist.make_subgraph(artist.on_node(EDITOR, "node.id"))
+    sidebar.open()
+    artist.run()
+    expect(sidebar.root.locator(".sm-thumbnail")).to_have_count(1)
+    sidebar.press("4")
+    eventually(lambda: alone.prompts(1)[0]["rating"] == 4)
+    assert alone.seeds(1) == {"a red fox": [1]}

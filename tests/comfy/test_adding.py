@@ -110,8 +110,16 @@ def test_from_the_edit_menu_a_prompt_stays_editable_on_its_subgraph(page, comfy)
     page.evaluate(f"void ({outer}.disconnectInput(0), {prompt}.value = 'Be brief.')")
     assert of_kind(job(page), "ProbeTextGenerate")["prompt"] == "Be brief."
     page.locator(".comfy-menu-button-wrapper, .comfyui-logo-wrapper").click()
-    page.get_by_role("menuitem", name="Edit").hover()
-    page.get_by_text("Add Session Memory").click()
+    item = page.get_by_text("Add Session Memory")
+
+    def opens():
+        """ComfyUI's menu can miss a hover that comes while it opens."""
+        for name in ("File", "Edit"):
+            page.get_by_role("menuitem", name=name).first.hover()
+        return item.is_visible()
+
+    eventually(opens)
+    item.click()
     expect(page.get_by_text(READY)).to_be_visible()
     assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
     page.evaluate("async () => void (await app.loadGraphData(JSON.parse(JSON.stringify(app.graph.serialize()))))")

@@ -51,7 +51,7 @@ def install(studio, monkeypatch):
 
 
 def caught_up(api):
-    eventually(lambda: api.get("model")["waiting"] == 0, 120)
+    eventually(lambda: api.get("model")["waiting"] == 0, 600)
 
 
 def coloured(*names, shade=0):

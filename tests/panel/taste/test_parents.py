@@ -17,6 +17,7 @@ def test_a_session_starts_from_another_and_gets_only_its_shared_rules(page, api)
     with page.expect_response("**/rule"):
         shared.click()
     panel.click("Remove rule: No <b>text</b>")
+    expect(shared).to_have_count(0)
     panel.click("Undo")
     expect(shared).to_be_checked()
 

@@ -92,7 +92,7 @@ def test_the_editor_works_inside_a_subgraph(artist):
     page.wait_for_timeout(500)
     page.evaluate("app.canvas.openSubgraph(outer.subgraph, outer)")
     page.wait_for_timeout(500)
-    look_at(page, EDITOR)
+    look_at(page, EDITOR, scale=0.85)
     expect(artist.root).to_contain_text(artist.session)
     artist.run()
     expect(artist.footer).to_contain_text("Waiting for you")

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import zipfile
@@ -29,9 +30,10 @@ def test_each_way_of_installing_runs_the_loop_and_keeps_the_sessions_of_the_last
         (pack / "__init__.py").write_text(loader)
 
     ways = {"any name-1.0 (é)": clone, "comfyui-session-memory": registry_archive, "session_memory": wheel_and_loader}
+    site = os.pathsep.join(filter(None, [str(tmp_path / "site"), os.environ.get("PYTHONPATH")]))
     for run, (folder, install) in enumerate(ways.items(), 1):
         install(pack := base / "custom_nodes" / folder)
-        with real.started(base, "--disable-api-nodes", environment={"PYTHONPATH": str(tmp_path / "site")}) as comfy:
+        with real.started(base, "--disable-api-nodes", environment={"PYTHONPATH": site}) as comfy:
             loop = Loop(comfy, "s", tmp_path / "calls")
             assert loop.execute()["feedback"]["text"][0].count("REPLICATE") == run - 1
             assert loop.greys(run) == [[10], [110]]

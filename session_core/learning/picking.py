@@ -30,7 +30,7 @@ def order(candidates: Sequence[Candidate], predictor: Predictor, past: Sequence[
         return list(range(len(candidates)))
     stars, count = predictor.stars(candidates), len(candidates)
     copies, costs = _resemblance(candidates, [*candidates, *past])
-    is_copy, cost = copies[:, count:].any(axis=1), costs[:, count:].max(axis=1, initial=0)
+    is_copy, cost = np.count_nonzero(copies[:, count:], axis=1) > 0, costs[:, count:].max(axis=1, initial=0)
     left, chosen = np.arange(count), []
     while len(left):
         at = int(left[np.lexsort((cost[left] - stars[left], is_copy[left]))[0]])
@@ -56,7 +56,7 @@ def _resemblance(candidates: Sequence[Candidate], others: Sequence[Candidate]) -
         for at in prompts:
             pairs = [stock.apart(wordings[at], other) for other in wordings]
             copies[at] = [phrases.overlap(*pair) >= NEAR_REPEAT for pair in pairs]
-            overlaps[at] = [phrases.overlap(*pair, FEW_WORDS) for pair in pairs]
+            overlaps[at] = [phrases.overlap(*pair, more=FEW_WORDS) for pair in pairs]
             if (meaning := meanings[at]) is not None:
                 copies[at, rewordings(meaning, meanings)] = True
     return copies, OVERLAP_STARS * np.maximum(overlaps - FREE_OVERLAP, 0)

@@ -109,18 +109,19 @@ def test_from_the_edit_menu_a_prompt_stays_editable_on_its_subgraph(page, comfy)
     prompt = f"{outer}.widgets.find(widget => widget.name === 'prompt')"
     page.evaluate(f"void ({outer}.disconnectInput(0), {prompt}.value = 'Be brief.')")
     assert of_kind(job(page), "ProbeTextGenerate")["prompt"] == "Be brief."
-    page.locator(".comfy-menu-button-wrapper, .comfyui-logo-wrapper").click()
+    page.locator(".comfy-menu-button-wrapper, .comfyui-logo-wrapper, [data-testid=comfy-menu-button]").first.click()
     item = page.get_by_text("Add Session Memory")
 
     def opens():
         """ComfyUI's menu can miss a hover that comes while it opens."""
         for name in ("File", "Edit"):
             page.get_by_role("menuitem", name=name).first.hover()
+        page.wait_for_timeout(500)
         return item.is_visible()
 
     eventually(opens)
     item.click()
-    expect(page.get_by_text(READY)).to_be_visible()
+    expect(page.get_by_text(READY).last).to_be_visible()
     assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
     page.evaluate("async () => void (await app.loadGraphData(JSON.parse(JSON.stringify(app.graph.serialize()))))")
     assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
@@ -165,10 +166,10 @@ def test_a_failure_or_a_change_on_the_way_leaves_the_workflow_as_it_was(page, co
         page.evaluate(f"void {COMMAND}")
     artist.on_node("SaveImage", "void node.disconnectInput(0)")
     release()
-    expect(page.get_by_text("changed meanwhile")).to_be_visible()
+    expect(page.get_by_text("changed meanwhile").last).to_be_visible()
     assert job(page).keys() == before.keys()
 
     artist.wire("5", "SaveImage", "images")
     page.evaluate(f"Promise.all([{COMMAND}, {COMMAND}])")
     assert of_kind(job(page), READER)["base_prompt"] == "Be brief."
-    expect(page.get_by_text("has it already")).to_be_visible()
+    expect(page.get_by_text("has it already").last).to_be_visible()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text import phrases, stock
+from ..text import stock
 from .examples import Candidate
 from .prediction import Predictor
 from .process import Floats
@@ -54,9 +54,8 @@ def _resemblance(candidates: Sequence[Candidate], others: Sequence[Candidate]) -
         usual = stock.Stock(other.text for other in others)
         wordings = [usual.wording(other.text) for other in others]
         for at in prompts:
-            pairs = [stock.apart(wordings[at], other) for other in wordings]
-            copies[at] = [phrases.overlap(*pair) >= NEAR_REPEAT for pair in pairs]
-            overlaps[at] = [phrases.overlap(*pair, more=FEW_WORDS) for pair in pairs]
+            shared, total = np.array([stock.compared(wordings[at], other) for other in wordings]).T
+            copies[at], overlaps[at] = shared / total >= NEAR_REPEAT, shared / (total + FEW_WORDS)
             if (meaning := meanings[at]) is not None:
                 copies[at, rewordings(meaning, meanings)] = True
     return copies, OVERLAP_STARS * np.maximum(overlaps - FREE_OVERLAP, 0)

@@ -50,8 +50,8 @@ class Earlier:
         if text and len(same):
             return int(same[-1])
         own = self._stock.wording(text)
-        pairs = {at: stock.apart(own, self._stock.wording(self._text_at(at))) for at in self._sifted(text)}
-        likeness, at = max(((phrases.overlap(*pair), at) for at, pair in pairs.items()), default=(0, None))
+        counts = {at: stock.compared(own, self._stock.wording(self._text_at(at))) for at in self._sifted(text)}
+        likeness, at = max(((shared / total, at) for at, (shared, total) in counts.items()), default=(0, None))
         return at if likeness >= NEAR_REPEAT else None
 
     def _sifted(self, text: str) -> list[int]:

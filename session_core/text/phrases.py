@@ -152,7 +152,7 @@ def boilerplate(prompts: Collection[Collection[str]], least: int, share: float =
     return {word for word, count in counts.items() if count >= enough}
 
 
-def overlap(first: frozenset[str], second: frozenset[str], *, more: int = 0) -> float:
-    """The Jaccard index, as if so many `more` words differed."""
+def overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    """The Jaccard index."""
     shared = len(first & second)
-    return shared / (len(first) + len(second) - shared + more) if shared else 0.0
+    return shared / (len(first) + len(second) - shared) if shared else 0.0

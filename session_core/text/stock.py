@@ -27,17 +27,19 @@ class Stock:
         self._tags = Counter(tag for text in distinct for tag in _tags(text))
 
     def wording(self, text: str) -> Wording:
-        words = phrases.content_words(text)
+        words = phrases.content_words(text) - self._words or phrases.content_words(text)
         tags = [tag for tag in _tags(text) if self._tags[tag] >= LEAST_FOR_TAG]
-        return Wording(words - self._words or words, phrases.words_of(tags))
+        return Wording(words, words & phrases.words_of(tags))
 
 
-def apart(first: Wording, second: Wording) -> tuple[frozenset[str], frozenset[str]]:
-    """The words to compare two prompts by. The stock tags of both are left out, unless one has nothing else."""
-    shared = first.stock & second.stock
-    if not shared or first.words <= shared or second.words <= shared:
-        return first.words, second.words
-    return first.words - shared, second.words - shared
+def compared(first: Wording, second: Wording) -> tuple[int, int]:
+    """How many words two prompts share, and of how many, which is at least one.
+
+    The stock tags of both are left out, unless one has nothing else.
+    """
+    shared, stock = len(first.words & second.words), len(first.stock & second.stock)
+    left_out = stock if stock < min(len(first.words), len(second.words)) else 0
+    return shared - left_out, max(len(first.words) + len(second.words) - shared - left_out, 1)
 
 
 @lru_cache(maxsize=1024)

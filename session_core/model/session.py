@@ -196,7 +196,7 @@ def _prompt(run: Run, number: int, text: str) -> Prompt:
 @memoized
 def judged(session: Session) -> list[Prompt]:
     """The prompts that have stars, a note or a flawed picture, the most recently rated first."""
-    prompts = [prompt for run in yielding(session.runs.values()) for prompt in _judged_in(run)]
+    prompts = [prompt for run in yielding(session.runs.values()) for prompt in judged_in(run)]
     prompts.sort(key=attrgetter("judged_at"))
     return prompts[::-1]
 
@@ -213,7 +213,7 @@ def came_rated(session: Session) -> list[Prompt]:
 
 
 @memoized
-def _judged_in(run: Run) -> list[Prompt]:
+def judged_in(run: Run) -> list[Prompt]:
     prompts = (prompt for prompt in run.prompts if prompt.feedback.given or prompt.feedback.has_flawed)
     return [one if one.came_rated else one._replace(rating=one.feedback.own_stars(run.imported)) for one in prompts]
 

@@ -1,7 +1,7 @@
 """A session -> the Reader's two plain outputs: the log of summaries, and REPLICATE and AVOID directives. Pure."""
 
 from ..model.feedback import DISLIKED, LIKED
-from ..model.session import Run, Session, memoized
+from ..model.session import Run, Session, judged_in, memoized
 from . import replies
 
 
@@ -26,8 +26,8 @@ def _remembered(run: Run) -> str:
 @memoized
 def _directives(run: Run) -> str:
     lines: list[str] = []
-    for prompt in run.prompts:
-        rating, notes = prompt.feedback.own_stars(run.imported) or prompt.rating, prompt.feedback.notes.strip()
+    for prompt in judged_in(run):
+        rating, notes = prompt.rating, prompt.feedback.notes.strip()
         verdict = "REPLICATE" if rating >= LIKED else "AVOID" if 0 < rating <= DISLIKED else "NOTE"
         # Stars that came with an import can number thousands.
         if not notes and (verdict == "NOTE" or not prompt.text or prompt.came_rated):
